@@ -1,0 +1,100 @@
+#include "os/files.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "core/error.hpp"
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+void close_stream(std::FILE* stream) {
+  std::fclose(stream);
+}
+using Stream = Handle<std::FILE*, close_stream>;
+
+[[noreturn]] void fail_to(std::string_view verb, const fs::path& path, int error_number) {
+  fail("cannot {} '{}': {}", verb, path.string(), std::strerror(error_number));
+}
+
+fs::path temporary_beside(const fs::path& path) {
+  static std::atomic<unsigned> count{0};
+  return path.parent_path() /
+         fmt::format(".kernelscope-{}-{}{}", getpid(), count++, path.extension().string());
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  const Stream stream(std::fopen(path.c_str(), "rbe"));
+  if (!stream) fail_to("read", path, errno);
+  const auto require_within_limit = [&](std::size_t bytes) {
+    if (bytes <= max_bytes) return;
+    fail("cannot read '{}': it is larger than the limit of {} MB", path.string(), max_bytes >> 20);
+  };
+  std::string contents;
+  std::error_code has_no_size;  // a pipe, for one
+  if (const std::size_t size = fs::file_size(path, has_no_size); !has_no_size) {
+    require_within_limit(size);
+    contents.reserve(size);
+  }
+  std::array<char, 65536> chunk;
+  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
+    require_within_limit(contents.size() + count);
+    contents.append(chunk.data(), count);
+  }
+  if (std::ferror(stream.get()) != 0) fail_to("read", path, errno);
+  return contents;
+}
+
+AtomicFile::AtomicFile(const fs::path& path) : name_(path), destination_(path), temporary_(path) {
+  std::error_code absent;
+  const fs::file_status status = fs::status(path, absent);
+  if (fs::is_directory(status)) fail_to("write", name_, EISDIR);
+  if (path.empty()) fail_to("write", name_, ENOENT);
+  if (fs::exists(status)) {
+    if (access(path.c_str(), W_OK) != 0) fail_to("write", name_, errno);
+    if (!fs::is_regular_file(status)) return;
+    destination_ = fs::canonical(path);  // replace a link's target, not the link
+  }
+  temporary_ = temporary_beside(destination_);
+  if (!Stream(std::fopen(temporary_.c_str(), "wbxe"))) fail_to("write", name_, errno);
+  if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), absent);
+}
+
+AtomicFile::~AtomicFile() {
+  std::error_code already_renamed;
+  if (temporary_ != destination_) fs::remove(temporary_, already_renamed);
+}
+
+void AtomicFile::write(std::string_view contents) {
+  Stream stream(std::fopen(temporary_.c_str(), "wbe"));
+  if (!stream ||
+      std::fwrite(contents.data(), 1, contents.size(), stream.get()) != contents.size() ||
+      std::fclose(stream.disown()) != 0) {
+    fail_to("write", name_, errno);
+  }
+}
+
+void AtomicFile::commit() {
+  if (temporary_ == destination_) return;
+  if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) fail_to("write", name_, errno);
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  AtomicFile file(path);
+  file.write(contents);
+  file.commit();
+}
+
+void require_writable(const fs::path& path) {
+  const AtomicFile trial(path);
+}
+
+}  // namespace ks

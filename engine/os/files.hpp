@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/handle.hpp"
+
+namespace ks {
+
+/// Reads a whole file. One that is larger than `max_bytes` is refused before it is read.
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// An output that appears whole or not at all: write to temporary(), then commit().
+/// Making one proves that the place is writable. A device or a pipe is written directly.
+class AtomicFile : Pinned {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  ~AtomicFile();
+
+  /// A hidden file beside the output, with the same extension.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  void write(std::string_view contents);
+  void commit();
+
+ private:
+  std::filesystem::path name_;  // as the user gave it
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;
+};
+
+/// Writes through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Throws what write_file would, and leaves nothing behind: for use before long work.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace ks

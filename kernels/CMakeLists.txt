@@ -1,0 +1,3 @@
+add_library(ks_kernel_headers INTERFACE)
+target_include_directories(ks_kernel_headers INTERFACE include)
+target_include_directories(ks_kernel_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,0 +1,93 @@
+// Turns a file's `shade` into a CUDA kernel, or into a function for the CPU. Built-in kernels and
+// users' files go through the same two macros.
+#pragma once
+
+#include <kernelscope/kernel.cuh>
+
+namespace ks::detail {
+
+template <typename T>
+struct Bare {
+  using Type = T;
+};
+template <typename T>
+struct Bare<const T&> : Bare<T> {};
+
+/// The two forms of `shade`: with and without its Params.
+template <typename Function>
+struct ShadeForm;
+
+template <typename Result, typename PixelArgument>
+struct ShadeForm<Result(PixelArgument)> {
+  struct Params {};
+  template <auto Shade>
+  static KS_DEVICE float4 call(const Pixel& pixel, const Params& /*none*/) {
+    return Shade(pixel);
+  }
+};
+
+template <typename Result, typename PixelArgument, typename ParamsArgument>
+struct ShadeForm<Result(PixelArgument, ParamsArgument)> {
+  using Params = typename Bare<ParamsArgument>::Type;
+  template <auto Shade>
+  static KS_DEVICE float4 call(const Pixel& pixel, const Params& params) {
+    return Shade(pixel, params);
+  }
+};
+
+template <typename Form, auto Shade>
+KS_DEVICE void shade_and_store(const Launch& launch, const typename Form::Params& params, int x,
+                               int y) {
+  const float4 color = Form::template call<Shade>(Pixel(launch, x, y), params);
+  if (launch.next != nullptr) launch.next[y * launch.target.width + x] = color;
+  launch.target.store_unchecked(x, y, color);
+}
+
+#ifdef __CUDACC__
+
+/// Each thread takes several pixels of one column, a block's height apart, so a warp's stores
+/// stay adjacent. With one pixel a thread, starting blocks takes longer than writing memory.
+/// `shade` is compiled once for all paths and formats, which makes their pixels agree exactly.
+template <typename Form, auto Shade>
+KS_DEVICE void shade_column(const Launch& launch, const typename Form::Params& params) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  if (x >= launch.target.width) return;
+  const int block_rows = blockDim.y * launch.pixels_per_thread;
+  const int top = blockIdx.y * block_rows;
+  const int end = ::min(top + block_rows, launch.target.height);
+#pragma unroll 1
+  for (int y = top + threadIdx.y; y < end; y += blockDim.y) {
+    shade_and_store<Form, Shade>(launch, params, x, y);
+  }
+}
+
+/// Defines `__global__ void name(Launch, Params)`.
+#define KS_DEFINE_CUDA_KERNEL(name, shade)                                                   \
+  __global__ void name(                                                                      \
+      const __grid_constant__ ks::detail::Launch launch,                                     \
+      const __grid_constant__ ks::detail::ShadeForm<decltype(shade)>::Params params) {       \
+    ks::detail::shade_column<ks::detail::ShadeForm<decltype(shade)>, shade>(launch, params); \
+  }
+
+#else
+
+template <typename Form, auto Shade>
+void shade_rows(const Launch* shared_launch, const void* params_bytes, int first_row, int end_row) {
+  // Local copies cannot alias the frame, so the compiler keeps them in registers.
+  const Launch launch = *shared_launch;
+  typename Form::Params params{};
+  __builtin_memcpy(static_cast<void*>(&params), params_bytes, sizeof params);
+  for (int y = first_row; y < end_row; ++y) {
+    for (int x = 0; x < launch.target.width; ++x) {
+      shade_and_store<Form, Shade>(launch, params, x, y);
+    }
+  }
+}
+
+/// A ks::detail::ShadeRows.
+#define KS_CPU_KERNEL(shade) \
+  (&ks::detail::shade_rows<ks::detail::ShadeForm<decltype(shade)>, shade>)
+
+#endif
+
+}  // namespace ks::detail

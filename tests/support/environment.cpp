@@ -1,0 +1,16 @@
+#include "support/environment.hpp"
+
+#include "os/folders.hpp"
+
+namespace ks::test {
+namespace fs = std::filesystem;
+
+fs::path source_folder() {
+  return fs::exists(KS_SOURCE_FOLDER) ? fs::path(KS_SOURCE_FOLDER) : fs::current_path();
+}
+
+fs::path built_program(const char* name) {
+  return own_executable().parent_path() / name;
+}
+
+}  // namespace ks::test
