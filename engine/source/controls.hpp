@@ -8,21 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace ks {
+#include "source/value_type.hpp"
 
-enum class Scalar {
-  boolean,
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float32,
-  float64
-};
+namespace ks {
 
 /// Up to four components; those past a control's count are 0.
 using ControlValue = std::array<double, 4>;
@@ -48,6 +36,8 @@ struct Control {
   bool logarithmic = false;     // "[log]"
   std::vector<Choice> choices;  // an enum's names
   std::size_t offset = 0;       // where it lies in the schema's bytes
+
+  [[nodiscard]] ValueType type() const { return {scalar, components}; }
 };
 
 struct ControlSchema {
