@@ -1,0 +1,164 @@
+#include <IexBaseExc.h>
+#include <ImfChannelList.h>
+#include <ImfContextInit.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputFile.h>
+#include <ImfOutputFile.h>
+#include <ImfPartType.h>
+#include <ImfRgbaFile.h>
+#include <ImfStdIO.h>
+#include <kernelscope/detail/samples.hpp>
+
+#include <vector>
+
+#include "image/formats/decoding.hpp"
+#include "image/formats/exr_channels.hpp"
+#include "image/formats/formats.hpp"
+
+namespace ks {
+namespace {
+
+class Stream final : public Imf::IStream {
+ public:
+  explicit Stream(ByteReader& file) : Imf::IStream(""), file_(file) {}
+
+  using Imf::IStream::read;
+  bool read(char* bytes, int count) override {
+    file_.read(bytes, count);
+    return file_.remaining() > 0;
+  }
+  std::uint64_t tellg() override { return file_.position(); }
+  void seekg(std::uint64_t offset) override { file_.seek(offset); }
+  std::int64_t size() override { return static_cast<std::int64_t>(file_.size()); }
+
+ private:
+  ByteReader& file_;
+};
+
+/// Names the channels of `image` for the library. Its top left pixel is at `origin` in the file.
+Imf::FrameBuffer frame_buffer(const Image& image, const std::vector<std::string>& names,
+                              Imath::V2i origin) {
+  Imf::FrameBuffer buffer;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    buffer.insert(names[i],
+                  Imf::Slice::Make(image.type == SampleType::float16 ? Imf::HALF : Imf::FLOAT,
+                                   image.bytes.data() + i * sample_bytes(image.type), origin,
+                                   image.size.width, image.size.height, image.pixel_bytes(),
+                                   image.row_bytes()));
+  }
+  return buffer;
+}
+
+Image read_rows(Imf::InputFile& input, const std::vector<std::string>& names, SampleType type,
+                Imath::V2i origin, Size size) {
+  Image image(size, static_cast<int>(names.size()), type);
+  input.setFrameBuffer(frame_buffer(image, names, origin));
+  input.readPixels(origin.y, origin.y + size.height - 1);
+  return image;
+}
+
+/// Only the library's RGBA interface rebuilds colour from luminance and subsampled chroma.
+Image read_luminance_chroma(Stream& stream, const std::string& layer, Size size, int channels) {
+  stream.seekg(0);
+  Imf::RgbaInputFile input(stream, layer, 0);
+  const Imath::V2i origin = input.dataWindow().min;
+  std::vector<Imf::Rgba> row(size.width);
+  input.setFrameBuffer(row.data() - origin.x, 1, 0);
+  Image image(size, channels, SampleType::float16);
+  for (int y = 0; y < size.height; ++y) {
+    input.readPixels(origin.y + y);
+    for (int x = 0; x < size.width; ++x) {
+      std::memcpy(image.row(y) + x * image.pixel_bytes(), &row[x], image.pixel_bytes());
+    }
+  }
+  return image;
+}
+
+std::vector<std::string> channel_names(const Imf::ChannelList& channels) {
+  std::vector<std::string> names;
+  for (auto it = channels.begin(); it != channels.end(); ++it) names.emplace_back(it.name());
+  return names;
+}
+
+/// Half if every channel is; a channel that the file lacks reads as zero.
+SampleType common_type(const Imf::ChannelList& channels, const std::vector<std::string>& names) {
+  SampleType type = SampleType::float16;
+  for (const std::string& name : names) {
+    const Imf::Channel* channel = channels.findChannel(name);
+    if (channel == nullptr) continue;
+    if (channel->xSampling != 1 || channel->ySampling != 1) {
+      fail("its channel '{}' is subsampled, which only chroma may be", printable(name));
+    }
+    if (channel->type != Imf::HALF) type = SampleType::float32;
+  }
+  return type;
+}
+
+Image read_first_part(Stream& stream) {
+  Imf::ContextInitializer context;
+  context.setInputStream(&stream)
+      .setMaxTileSize(max_frame_side, max_frame_side)
+      .disableChunkReconstruction(true)
+      .setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {});  // else it prints
+  Imf::InputFile input("", context, 0);
+  const Imf::Header& header = input.header();
+  if (header.hasType() && Imf::isDeepData(header.type())) fail("deep OpenEXR is not supported");
+
+  const ExrChannels chosen = choose_exr_channels(channel_names(header.channels()));
+  const SampleType type = common_type(header.channels(), chosen.names);
+  const int channels = static_cast<int>(chosen.names.size()) + (chosen.has_chroma ? 2 : 0);
+  const auto [first, last] = header.dataWindow();
+  const Size size = checked_size(std::int64_t{last.x} - first.x + 1,
+                                 std::int64_t{last.y} - first.y + 1, channels, type);
+  // The row that is stored last is one of these two, so a cut shows before the image is allocated.
+  for (const int y : {last.y, first.y}) {
+    read_rows(input, chosen.names, type, {first.x, y}, {size.width, 1});
+  }
+  if (chosen.has_chroma) return read_luminance_chroma(stream, chosen.layer, size, channels);
+  return read_rows(input, chosen.names, type, first, size);
+}
+
+Image as_floats(const Image& image) {
+  Image floats(image.size, image.channels, SampleType::float32);
+  for (int y = 0; y < image.size.height; ++y) {
+    for (int i = 0; i < image.size.width * image.channels; ++i) {
+      store_sample(floats.row(y), i, detail::load_sample(image.row(y), i, image.type));
+    }
+  }
+  return floats;
+}
+
+}  // namespace
+
+Image decode_exr(ByteReader& file) {
+  try {
+    Stream stream(file);
+    return read_first_part(stream);
+  } catch (const Iex::BaseExc& error) {
+    fail("damaged or cut-off OpenEXR: {}", printable(error.what()));
+  }
+}
+
+std::string encode_exr(const Image& image) {
+  if (image.type == SampleType::uint8 || image.type == SampleType::uint16) {
+    return encode_exr(as_floats(image));
+  }
+  std::vector<std::string> names{"R", "G", "B"};
+  if (image.channels < 3) names = {"Y"};
+  if (image.channels % 2 == 0) names.emplace_back("A");
+  const Imf::FrameBuffer buffer = frame_buffer(image, names, {0, 0});
+  Imf::Header header(image.size.width, image.size.height);
+  header.compression() = Imf::ZIP_COMPRESSION;
+  for (const std::string& name : names) header.channels().insert(name, {buffer[name].type});
+
+  Imf::StdOSStream stream;
+  {
+    Imf::OutputFile output(stream, header, 0);  // its destructor writes the table of offsets
+    output.setFrameBuffer(buffer);
+    output.writePixels(image.size.height);
+  }
+  return stream.str();
+}
+
+}  // namespace ks

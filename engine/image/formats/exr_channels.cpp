@@ -1,0 +1,72 @@
+#include "image/formats/exr_channels.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cctype>
+#include <map>
+#include <optional>
+
+#include "image/formats/decoding.hpp"
+
+namespace ks {
+namespace {
+
+/// Full names, by their last part in capitals: "diffuse.r" is under "R".
+using Layer = std::map<std::string, std::string>;
+
+std::map<std::string, Layer> layers_of(const std::vector<std::string>& names) {
+  std::map<std::string, Layer> layers;
+  for (const std::string& name : names) {
+    const std::size_t dot = name.rfind('.');
+    std::string role = name.substr(dot + 1);
+    for (char& c : role) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+    if (role == "RED" || role == "GREEN" || role == "BLUE" || role == "ALPHA") role.resize(1);
+    layers[dot == std::string::npos ? "" : name.substr(0, dot)].emplace(role, name);
+  }
+  return layers;
+}
+
+std::optional<ExrChannels> picture_in(const std::string& layer_name, const Layer& layer) {
+  const auto has = [&](const char* role) { return layer.contains(role); };
+  ExrChannels picture{.layer = layer_name};
+  std::vector<std::string> roles;
+  if (has("R") || has("G") || has("B")) {
+    roles = {"R", "G", "B"};
+  } else if (has("X") && has("Y")) {  // normals, positions and motion
+    roles = {"X", "Y", "Z"};
+  } else if (has("Y")) {
+    roles = {"Y"};
+    picture.has_chroma = has("RY") || has("BY");
+  } else {
+    return std::nullopt;
+  }
+  if (has("A")) roles.emplace_back("A");
+  for (const std::string& role : roles) {
+    picture.names.push_back(layer.contains(role) ? layer.at(role) : layer_name + '.' + role);
+  }
+  return picture;
+}
+
+/// Lower is better. Blender calls its finished picture "Combined".
+int rank(const std::string& layer_name, const Layer& layer) {
+  if (layer_name.empty()) return 0;
+  if (layer_name.ends_with("Combined")) return 1;
+  return layer.contains("R") ? 2 : 3;
+}
+
+}  // namespace
+
+ExrChannels choose_exr_channels(const std::vector<std::string>& names) {
+  if (names.size() == 1) return {.names = names};
+  std::map<int, ExrChannels> pictures;  // the first of each rank
+  for (const auto& [name, layer] : layers_of(names)) {
+    if (auto picture = picture_in(name, layer)) pictures.emplace(rank(name, layer), *picture);
+  }
+  if (pictures.empty()) {
+    fail("none of its channels is R, G, B or Y: it has {}",
+         printable(fmt::to_string(fmt::join(names, ", "))));
+  }
+  return pictures.begin()->second;
+}
+
+}  // namespace ks
