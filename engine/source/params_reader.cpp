@@ -104,6 +104,10 @@ class ParamsReader {
            source_.place(member[0]));
     }
     const bool aligned = find_outside_brackets(head, {"alignas", "__align__"}) < head.size();
+    if (arguments == 1 && head.size() > 1 && !aligned && member[0] != "static_assert") {
+      fail("{}: Params cannot take members from the macro '{}'; write them out",
+           source_.place(member[0]), member[0].text);
+    }
     const bool is_type = member.back() == "}" && (member[0] == "enum" || member[0] == "struct");
     if (is_type || (arguments < head.size() && !aligned) ||
         find_outside_brackets(head, {"static", "using", "typedef", "operator"}) < head.size()) {

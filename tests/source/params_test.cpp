@@ -92,6 +92,7 @@ TEST(Params, NamesWhatItCannotRead) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"float w[3];", "k.cu:2: 'float w[3]' in Params cannot be a control: it is an array"},
            {"float* p;", "pointer"},
+           {"FIELD(int, a);", "from the macro 'FIELD'"},
            {"int a : 3;", "bit field"},
            {"Light sun;", "'sun' in Params cannot be a control: 'Light' is not"},
            {"float a = f(2);", "its value 'f(2)' cannot be read: unknown function 'f'"},

@@ -105,12 +105,39 @@ KS_INLINE V mix(V a, V b, float t) {
   return a + (b - a) * t;
 }
 
+// Templates too, so that a file's own win even after `using namespace ks`.
+template <typename = void>
 KS_INLINE float clamp(float value, float low, float high) {
   return fminf(fmaxf(value, low), high);
 }
 
+template <typename V>
+KS_INLINE V clamp(V v, detail::ScalarOf<V> low, detail::ScalarOf<V> high) {
+  return detail::Lanes<V>::zip(v, v,
+                               [=](float l, float /*same*/) { return ks::clamp(l, low, high); });
+}
+
+template <typename = void>
 KS_INLINE float fract(float value) {
   return value - floorf(value);
+}
+
+/// 0 up to `from`, 1 from `to` on, and an S-curve between.
+template <typename = void>
+KS_INLINE float smoothstep(float from, float to, float value) {
+  const float t = ks::clamp((value - from) / (to - from), 0.0f, 1.0f);
+  return t * t * (3.0f - 2.0f * t);
+}
+
+template <typename = void>
+KS_INLINE float3 cross(float3 a, float3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/// Mirrors a direction in a surface. The normal must have length 1.
+template <typename V>
+KS_INLINE V reflect(V direction, V normal) {
+  return direction - normal * (2.0f * ks::dot(direction, normal));
 }
 
 }  // namespace ks

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace ks {
+
+/// Changes whenever one of the embedded headers does.
+std::string own_headers_version();
+
+/// Puts the embedded headers on disk, where compilers and profilers can read them, and gives the
+/// folder. It holds include/ (kernelscope/kernel.cuh), compat/ (what each compiler reads first) and
+/// nvrtc/ (stand-ins for system headers).
+std::filesystem::path own_headers_folder();
+
+}  // namespace ks

@@ -1,0 +1,123 @@
+#include "compile/pixel_kernel.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "source/params_reader.hpp"
+
+namespace ks {
+namespace {
+
+struct Shade {
+  const Token* name = nullptr;
+  Tokens arguments;
+};
+
+/// The first `float4 shade(...)`, or failing that any `shade(...)`.
+std::optional<Shade> find_shade(Tokens tokens) {
+  std::optional<Shade> found;
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    if (tokens[i] != "shade" || tokens[i + 1] != "(") continue;
+    const std::size_t close = closing_bracket(tokens, i + 1);
+    const Shade shade{&tokens[i], tokens.subspan(i + 2, close - i - 2)};
+    if (tokens[i - 1] == "float4") return shade;
+    if (!found) found = shade;
+    i = close;
+  }
+  return found;
+}
+
+/// "my blur.cu" gives my_blur_cu: what profilers show, and never a keyword.
+std::string kernel_name(const std::filesystem::path& file) {
+  std::string name;
+  for (const char c : file.stem().string() + "_cu") {
+    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    if (letter || (c >= '0' && c <= '9')) {
+      name += name.empty() && !letter ? std::string{'k', c} : std::string{c};
+    } else if (!name.empty() && !name.ends_with('_')) {
+      name += '_';
+    }
+  }
+  return name;
+}
+
+std::string layout_check(const ControlSchema& schema) {
+  if (schema.controls.empty()) {
+    return "static_assert(__is_empty(Taken), "
+           "\"the second argument of shade must be a struct called Params\");";
+  }
+  std::string holds = fmt::format("sizeof(Taken) == {}", schema.bytes);
+  for (const Control& control : schema.controls) {
+    holds += fmt::format(" && offsetof(Taken, {0}) == {1} && sizeof(Taken::{0}) == {2}",
+                         control.name, control.offset, control.type().bytes());
+  }
+  return fmt::format(
+      "static_assert({}, \"Params is not laid out as it reads; remove any #pragma pack, and any "
+      "#if "
+      "or macro that changes its members\");",
+      holds);
+}
+
+/// All on the line of `shade`, which is where its errors and its time in a profile belong.
+CompileRequest wrap(const KernelSource& source, const std::string& place, bool for_cuda,
+                    const std::string& check) {
+  // The wrapper comes first, out of reach of the file's macros.
+  CompileRequest request{.source = source,
+                         .prepended = "#include <kernelscope/detail/wrapper.cuh>",
+                         .device_by_default = true};
+  std::string definition = fmt::format(
+      R"(extern "C" [[gnu::visibility("default")]] const auto {} = KS_CPU_KERNEL(::shade);)",
+      cpu_kernel_symbol);
+  if (for_cuda) {
+    const std::string name = kernel_name(source.file);
+    definition = fmt::format("KS_DEFINE_CUDA_KERNEL({}, ::shade)", name);
+    request.name_expressions = {"per_pixel::" + name};
+  }
+  request.appended = fmt::format(
+      "{}namespace per_pixel {{ using Taken = ks::detail::ShadeForm<decltype(::shade)>::Params; {} "
+      "{} }}",
+      place, check, definition);
+  return request;
+}
+
+}  // namespace
+
+bool is_per_pixel(const KernelSource& source) {
+  if (!source.mentions("__global__")) return true;
+  const PreprocessedSource code = source.preprocessed();
+  const auto shade = find_shade(code.tokens);
+  return shade && std::ranges::count(shade->arguments, "Pixel", &Token::text) > 0 &&
+         source.mentions("ks");
+}
+
+PixelKernel compile_pixel_kernel(const KernelSource& source, std::optional<int> architecture,
+                                 const std::stop_token& cancel) {
+  const PreprocessedSource code = source.preprocessed(architecture.has_value());
+  const auto shade = find_shade(code.tokens);
+  const auto compile = [&](CompileRequest request) {
+    request.architecture = architecture.value_or(0);
+    request.cancel = cancel;
+    Compiled compiled = architecture ? compile_for_cuda(request) : compile_for_cpu(request);
+    compiled.require_success();
+    return compiled;
+  };
+
+  PixelKernel kernel;
+  try {
+    if (!shade) {
+      fail("{}:1: it has neither '__device__ float4 shade(ks::Pixel p)' nor a __global__ kernel",
+           source.file.string());
+    }
+    if (split_at_commas(shade->arguments).size() > 1) kernel.schema = read_params(code);
+  } catch (const Error&) {
+    // Where the cause is a typo, the compiler explains it better.
+    compile({.source = source, .device_by_default = true});
+    throw;
+  }
+  const std::string place = line_directive(code.files[shade->name->file].name, shade->name->line);
+  kernel.compiled =
+      compile(wrap(source, place, architecture.has_value(), layout_check(kernel.schema)));
+  return kernel;
+}
+
+}  // namespace ks
