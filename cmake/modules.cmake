@@ -2,6 +2,12 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 20)
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc takes C++20
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
+endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -10,8 +16,7 @@ option(KS_WARNINGS_AS_ERRORS "Stop at a compiler warning" ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${KS_WARNINGS_AS_ERRORS})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
-  # CMake 3.25 does not know that nvcc takes C++20.
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-lineinfo;-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees an overlapping copy in plain std::string concatenation.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
@@ -26,21 +31,26 @@ set(KS_PRECOMPILED_HEADERS algorithm array chrono cmath deque filesystem functio
 list(TRANSFORM KS_PRECOMPILED_HEADERS REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
 target_precompile_headers(ks_precompiled PRIVATE ${KS_PRECOMPILED_HEADERS})
 
+# Lets TARGET and its dependants include FOLDER's headers as "folder/file.hpp". They go through a
+# link that only those targets see, so a wrong include fails to build.
+function(ks_share_headers target folder)
+  cmake_path(GET folder FILENAME name)
+  set(include_root "${PROJECT_BINARY_DIR}/include/${target}")
+  file(MAKE_DIRECTORY "${include_root}")
+  file(CREATE_LINK "${folder}" "${include_root}/${name}" SYMBOLIC)
+  target_include_directories(${target} PUBLIC "${include_root}")
+endfunction()
+
 # ks_module(NAME [PUBLIC target...] [PRIVATE target...])
-# Builds the folder NAME, below the calling one, as ks_NAME. Its headers are included as
-# "NAME/file.hpp", through a link that only its dependants see, so a wrong include fails to build.
+# Builds the folder NAME, below the calling one, as ks_NAME.
 function(ks_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.cu")
   add_library(ks_${name} STATIC ${sources})
-  set(include_root "${PROJECT_BINARY_DIR}/include/ks_${name}")
-  file(MAKE_DIRECTORY "${include_root}")
-  file(CREATE_LINK "${folder}" "${include_root}/${name}" SYMBOLIC)
-  target_include_directories(ks_${name} PUBLIC "${include_root}")
+  ks_share_headers(ks_${name} "${folder}")
   target_link_libraries(ks_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
-  if(NOT sources MATCHES "\\.cu(;|$)") # CMake cannot share a precompiled header with nvcc's targets
-    target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled)
-  endif()
-  set_property(GLOBAL APPEND PROPERTY KS_MODULES ks_${name})
+  target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

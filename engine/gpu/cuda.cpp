@@ -1,0 +1,118 @@
+#include "gpu/cuda.hpp"
+
+#include <atomic>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace ks {
+namespace {
+
+std::atomic<bool> fault_seen{false};
+
+void check_allocation(cudaError_t status, std::size_t bytes, std::string_view kind) {
+  if (status == cudaSuccess) return;
+  check_cuda(status, fmt::format("allocate {:.1f} MB of {} memory", bytes / 1e6, kind));
+}
+
+}  // namespace
+
+std::string describe(cudaError_t status) {
+  return fmt::format("{} ({}, {})", cudaGetErrorString(status), cudaGetErrorName(status),
+                     static_cast<int>(status));
+}
+
+bool is_device_fault(cudaError_t status) {
+  switch (status) {
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure: return true;
+    default: return false;
+  }
+}
+
+bool device_lost() noexcept {
+  return fault_seen;
+}
+
+void check_cuda(cudaError_t status, std::string_view action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  if (is_device_fault(status)) {
+    // The call that noticed is rarely the one at fault, so it goes unnamed.
+    fault_seen = true;
+    throw Error(ErrorKind::device_fault, "a kernel faulted: " + describe(status));
+  }
+  if (status == cudaErrorMemoryAllocation) {
+    throw Error(ErrorKind::out_of_memory,
+                fmt::format("out of GPU memory: cannot {}; try a smaller size or format", action));
+  }
+  fail("cannot {}: {}", action, describe(status));
+}
+
+void warn_cuda(cudaError_t status, std::string_view action) noexcept {
+  try {
+    check_cuda(status, action);
+  } catch (const Error& error) {
+    if (!device_lost()) log(LogLevel::warning, error.what());
+  }
+}
+
+CudaStream make_stream() {
+  CudaStream stream;
+  check_cuda(cudaStreamCreateWithFlags(stream.receive(), cudaStreamNonBlocking), "create a stream");
+  return stream;
+}
+
+CudaEvent make_event(unsigned flags) {
+  CudaEvent event;
+  check_cuda(cudaEventCreateWithFlags(event.receive(), flags), "create an event");
+  return event;
+}
+
+DeviceMemory allocate_device(std::size_t bytes) {
+  DeviceMemory memory;
+  check_allocation(cudaMalloc(memory.receive(), bytes), bytes, "device");
+  return memory;
+}
+
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  PinnedMemory memory;
+  check_allocation(cudaMallocHost(memory.receive(), bytes), bytes, "pinned host");
+  return memory;
+}
+
+CudaSurface make_surface(cudaArray_t array) {
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = array;
+  CudaSurface surface;
+  check_cuda(cudaCreateSurfaceObject(surface.receive(), &resource), "create a surface object");
+  return surface;
+}
+
+double elapsed_us(const CudaEvent& first, const CudaEvent& second) {
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, first.get(), second.get()),
+             "read an event's time");
+  return milliseconds * 1000.0;
+}
+
+void finish(cudaStream_t stream) {
+  check_cuda(cudaStreamSynchronize(stream), "wait for the stream");
+}
+
+bool is_idle(cudaStream_t stream) {
+  const cudaError_t status = cudaStreamQuery(stream);
+  if (status == cudaErrorNotReady) return false;
+  check_cuda(status, "query the stream");
+  return true;
+}
+
+}  // namespace ks

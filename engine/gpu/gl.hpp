@@ -1,0 +1,79 @@
+// OpenGL comes straight from libglvnd's libOpenGL, which dispatches to the current context under
+// GLX and EGL alike. With no loader here, there is nothing to collide with a caller's own.
+#pragma once
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "core/format.hpp"
+#include "core/handle.hpp"
+#include "core/size.hpp"
+#include "gpu/cuda.hpp"
+
+namespace ks {
+
+/// Throws if GL has recorded an error. `action` completes "cannot ...". This waits for a threaded
+/// driver, so it belongs after set-up, not in a frame.
+void check_gl(std::string_view action);
+
+/// Empty without a current context.
+std::string gl_string(GLenum name);
+int gl_integer(GLenum name);
+
+/// An extension's function, which libOpenGL does not export.
+void (*gl_extension_function(const char* name))();
+
+template <typename T, auto Delete>
+void release_gl(T object) noexcept {
+  if (!device_lost()) Delete(object);
+}
+
+template <auto DeleteMany>
+void delete_one(GLuint name) {
+  DeleteMany(1, &name);
+}
+
+template <typename T, auto Delete>
+using GlHandle = Handle<T, release_gl<T, Delete>>;
+
+using GlBuffer = GlHandle<GLuint, delete_one<glDeleteBuffers>>;
+using GlTexture = GlHandle<GLuint, delete_one<glDeleteTextures>>;
+using GlSampler = GlHandle<GLuint, delete_one<glDeleteSamplers>>;
+using GlFramebuffer = GlHandle<GLuint, delete_one<glDeleteFramebuffers>>;
+using GlVertexArray = GlHandle<GLuint, delete_one<glDeleteVertexArrays>>;
+using GlQuery = GlHandle<GLuint, delete_one<glDeleteQueries>>;
+using GlProgram = GlHandle<GLuint, glDeleteProgram>;
+using GlFence = GlHandle<GLsync, glDeleteSync>;
+
+/// A format in GL's terms. The internal format is always a sized one, as CUDA needs.
+struct GlFormat {
+  GLenum internal;
+  GLenum layout;
+  GLenum type;
+};
+GlFormat gl_format(Format format);
+
+/// Names an object for graphics debuggers, where the context can.
+void label_gl(GLenum kind, GLuint object, std::string_view label);
+
+/// A 2D texture with one level and no storage yet. It stays bound.
+GlTexture make_empty_texture(std::string_view label);
+GlTexture make_texture(Size size, Format format, std::string_view label);
+GlBuffer make_buffer(std::size_t bytes, std::string_view label);
+GlFramebuffer make_framebuffer(GLuint color_texture, std::string_view label);
+GlProgram make_program(const std::string& vertex, const std::string& fragment,
+                       std::string_view label);
+
+/// Marks the end of the GL commands so far, and sends them to the GPU.
+GlFence make_fence();
+
+/// Waits for the fence. A kernel fault on `stream`, which may be null, ends the wait by throwing:
+/// GL alone would wait on for many seconds.
+void wait_for(const GlFence& fence, cudaStream_t stream);
+
+}  // namespace ks

@@ -1,0 +1,86 @@
+#include "interop/frame_target.hpp"
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace ks {
+namespace {
+
+void require_valid(const FrameSpec& spec, const GlInfo& gl) {
+  const int limit = std::min(gl.max_texture_side, max_frame_side);
+  if (std::min(spec.size.width, spec.size.height) < 1 ||
+      std::max(spec.size.width, spec.size.height) > limit) {
+    fail_usage("the size {} is out of range; with {}, each side must be 1 to {}",
+               to_string(spec.size), gl.renderer, limit);
+  }
+  const std::size_t pixel_bytes = format_info(spec.format).pixel_bytes();
+  if (spec.pitch < spec.row_bytes() || spec.pitch > max_pitch || spec.pitch % pixel_bytes != 0) {
+    fail_usage("a pitch of {} bytes does not fit; it must be a multiple of {}, from {} to {}",
+               spec.pitch, pixel_bytes, spec.row_bytes(), max_pitch);
+  }
+  if (spec.in_flight < 1 || spec.in_flight > max_in_flight) {
+    fail_usage("{} frames in flight is out of range; choose 1 to {}", spec.in_flight,
+               max_in_flight);
+  }
+}
+
+void require_sharing(Sharing sharing, const Context& context) {
+  if (context.cuda() == nullptr) {
+    if (sharing == Sharing::always) fail("it needs CUDA, and kernels are running on the CPU");
+  } else if (sharing != Sharing::never && !context.why_no_interop().empty()) {
+    fail("{}", context.why_no_interop());
+  }
+}
+
+}  // namespace
+
+FrameTarget::FrameTarget(const PathInfo& info, const Path::Setup& setup)
+    : info_(info), setup_(setup) {
+  require_valid(setup.spec, setup.context.gl());
+  require_sharing(info.sharing, setup.context);
+  path_ = info.make(setup);
+}
+
+FrameTarget::~FrameTarget() {
+  if (device_lost()) return;
+  try {
+    setup_.context.finish();  // nothing may still be using what the path frees
+  } catch (const Error& error) {
+    log(LogLevel::warning, error.what());
+  }
+}
+
+void FrameTarget::wait_for_slot() {
+  if (view_) {
+    view_.reset();
+    path_->release();
+    unfinished_.push_back(make_fence());
+  }
+  if (std::ssize(unfinished_) < spec().in_flight) return;
+  const StageClock::Scope stage(setup_.clock, Stage::wait, Lane::cpu);
+  wait_for(unfinished_.front(), setup_.context.stream());
+  unfinished_.pop_front();
+}
+
+Destination FrameTarget::acquire() {
+  wait_for_slot();
+  return path_->acquire();
+}
+
+void FrameTarget::submit() {
+  view_ = path_->submit();
+}
+
+std::optional<std::string> probe_path(const PathInfo& info, Context& context, StageClock& clock) {
+  try {
+    FrameTarget target(info, {context, clock, {.size = {4, 4}, .pitch = 16, .in_flight = 1}});
+    target.write([](const Destination&) {});
+    check_gl("send a frame through the path");
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::device_fault) throw;
+    return error.what();
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "interop/path.hpp"
+
+namespace ks {
+
+/// A path in use. It keeps the path's steps in order, and bounds the frames in flight.
+class FrameTarget : Pinned {
+ public:
+  /// Throws the reason where the path cannot run here, or with this spec.
+  FrameTarget(const PathInfo& info, const Path::Setup& setup);
+  ~FrameTarget();
+
+  /// Ends the last frame, whose view is then stale, and waits until another may start.
+  /// write() does so itself; call this first only to keep the wait apart.
+  void wait_for_slot();
+
+  /// One frame: `work(Destination)` writes it, on the context's stream. If that throws, the frame
+  /// still goes back to GL.
+  template <typename Work>
+  void write(Work&& work) {
+    const Destination destination = acquire();
+    try {
+      work(destination);
+    } catch (...) {
+      if (!device_lost()) submit();
+      throw;
+    }
+    submit();
+  }
+
+  /// The last frame written. GL may read it, as often as it likes, until the next one starts.
+  [[nodiscard]] const std::optional<GlView>& view() const { return view_; }
+  [[nodiscard]] const PathInfo& info() const { return info_; }
+  [[nodiscard]] const FrameSpec& spec() const { return setup_.spec; }
+
+ private:
+  Destination acquire();
+  void submit();
+
+  PathInfo info_;
+  Path::Setup setup_;
+  std::unique_ptr<Path> path_;
+  std::optional<GlView> view_;
+  std::deque<GlFence> unfinished_;
+};
+
+/// Why the path cannot run here, found by sending a tiny frame through it; nothing where it can.
+std::optional<std::string> probe_path(const PathInfo& info, Context& context, StageClock& clock);
+
+}  // namespace ks

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/format.hpp"
+#include "core/size.hpp"
+#include "gpu/context.hpp"
+#include "gpu/gl.hpp"
+#include "timing/stage_clock.hpp"
+
+namespace ks {
+
+inline constexpr int max_in_flight = 8;
+inline constexpr int max_pitch = 1 << 20;
+
+struct FrameSpec {
+  Size size;
+  Format format = Format::rgba8;
+  std::size_t pitch = 0;  // bytes from row to row in linear memory: a whole number of pixels
+  int in_flight = 3;      // frames that may be unfinished at once
+
+  [[nodiscard]] std::size_t row_bytes() const {
+    return format_info(format).pixel_bytes() * size.width;
+  }
+  [[nodiscard]] int pitch_pixels() const {
+    return static_cast<int>(pitch / format_info(format).pixel_bytes());
+  }
+  [[nodiscard]] std::size_t bytes() const { return pitch * size.height; }
+  bool operator==(const FrameSpec&) const = default;
+};
+
+/// Where a kernel writes. It is valid until the frame is submitted.
+struct Destination {
+  void* pixels = nullptr;  // device memory, or host memory on the CPU back end
+  cudaSurfaceObject_t surface = 0;
+};
+
+/// Where GL reads a frame. The top row comes first.
+struct GlView {
+  GLuint texture = 0;  // a 2D texture, or a buffer texture over `buffer`
+  GLuint buffer = 0;
+  FrameSpec spec;
+};
+
+/// One way to get a kernel's pixels to GL. A frame goes acquire, kernel, submit, draw, release.
+/// CUDA work goes to the context's stream.
+class Path : Pinned {
+ public:
+  /// The context and the clock outlive the path.
+  struct Setup {
+    Context& context;
+    StageClock& clock;
+    FrameSpec spec;
+  };
+
+  virtual ~Path() = default;
+  virtual Destination acquire() = 0;
+  virtual GlView submit() = 0;
+  /// GL's last read of the submitted frame has been issued.
+  virtual void release() {}
+};
+
+enum class TargetKind { pointer, surface };
+
+/// When a path needs CUDA and GL to share memory. One that always does has no CPU form.
+enum class Sharing { never, on_cuda, always };
+
+struct PathInfo {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view explanation;
+  TargetKind target;
+  Sharing sharing;
+  bool shares_hand_over;  // between the frames in flight
+  std::unique_ptr<Path> (*make)(const Path::Setup& setup);
+};
+
+/// Each is defined by its file in paths/.
+std::span<const PathInfo> all_paths();
+
+/// An unknown name is a usage error that lists the valid ones.
+const PathInfo& find_path(std::string_view name);
+
+template <typename P>
+std::unique_ptr<Path> make_path(const Path::Setup& setup) {
+  return std::make_unique<P>(setup);
+}
+
+}  // namespace ks

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "timing/nvtx_range.hpp"
+#include "timing/stages.hpp"
+#include "timing/timeline.hpp"
+
+namespace ks {
+
+/// Times the stages of each frame, on the CPU and on the GPU, and never waits for a result.
+///
+/// CUDA stages are stamped just inside map and unmap. A stamp outside them would count the switch
+/// from GL as part of the stage, and force a further switch of its own.
+class StageClock : Pinned {
+ public:
+  /// One stage, for a scope: an NVTX range always, and its times while a frame is being timed.
+  /// `lane` says where its work runs. A `label` names one of several passes.
+  class Scope : Pinned {
+   public:
+    Scope(StageClock& clock, Stage stage, Lane lane, const char* label = nullptr);
+    ~Scope();
+
+   private:
+    StageClock& clock_;
+    NvtxRange range_;
+    std::size_t index_;
+  };
+
+  explicit StageClock(const Context& context);
+
+  /// Ends the frame before, and starts timing a new one.
+  void begin_frame();
+  void end_frame();
+
+  /// The frames that have finished on the GPU since the last call, oldest first.
+  std::vector<FrameTiming> collect();
+
+  /// Forgets the frames that are not collected yet.
+  void discard();
+
+  [[nodiscard]] Timeline& timeline() { return timeline_; }
+
+ private:
+  struct Stamp {
+    CudaEvent event;
+    GlQuery query;
+  };
+  struct Work {
+    Span on_cpu;
+    Lane lane;
+    Stamp begin;
+    Stamp end;
+  };
+  struct PendingFrame {
+    std::uint64_t number;
+    double begin_us;
+    std::vector<Work> work;
+  };
+
+  Stamp stamp(Lane lane);
+  double read(Stamp& stamp);
+  void recycle(PendingFrame& frame);
+  FrameTiming resolve(PendingFrame& frame);
+  [[nodiscard]] static bool has_finished(const PendingFrame& frame);
+
+  const Context& context_;
+  Timeline timeline_;
+  bool timing_ = false;  // pending_.back() is still open
+  std::uint64_t next_number_ = 0;
+  std::deque<PendingFrame> pending_;
+  std::vector<FrameTiming> recent_;  // resolved; the first `collected_` only serve as neighbours
+  std::size_t collected_ = 0;
+  std::vector<CudaEvent> spare_events_;
+  std::vector<GlQuery> spare_queries_;
+};
+
+}  // namespace ks
