@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include "program/kernel_options.hpp"
+#include "program/program.hpp"
+
+namespace ks {
+
+/// The kernels that can be chosen by name.
+std::span<const ProgramInfo> kernel_catalogue();
+
+/// Whether a `--kernel` value means a file, not a name.
+bool is_kernel_file(std::string_view kernel);
+
+/// A kernel from the catalogue, or from a file, ready for `device`; null means the CPU.
+/// It touches no GL, so any thread may call it.
+std::shared_ptr<const Program> load_program(const std::string& kernel, const KernelOptions& options,
+                                            const CudaDevice* device, std::stop_token cancel = {});
+
+}  // namespace ks

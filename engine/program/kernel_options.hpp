@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ks {
+
+/// How a user's file is compiled. A change here loads the kernel again.
+struct KernelOptions {
+  std::vector<std::string> include_folders;
+  std::vector<std::string> defines;  // NAME or NAME=VALUE
+  std::vector<std::string> cuda_flags;
+
+  bool operator==(const KernelOptions&) const = default;
+};
+
+}  // namespace ks

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gpu/context.hpp"
+
+namespace ks {
+
+/// A program's named buffers, which last from frame to frame. They are in device memory, or in
+/// host memory on the CPU back end.
+class Scratch {
+ public:
+  explicit Scratch(const Context& context) : context_(&context) {}
+
+  /// The buffer of that name. It is made anew, all zeros, when its size changes.
+  void* buffer(const std::string& name, std::size_t bytes);
+
+  /// Frees every buffer, which waits for the work that uses them.
+  void clear() { buffers_.clear(); }
+
+ private:
+  struct Buffer {
+    std::size_t bytes = 0;
+    DeviceMemory on_device;
+    std::vector<std::byte> on_host;
+  };
+
+  const Context* context_;
+  std::map<std::string, Buffer> buffers_;
+};
+
+}  // namespace ks
