@@ -10,6 +10,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(engine)
+add_subdirectory(app)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,118 @@
+#include "app/cli/options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+
+#include "core/error.hpp"
+
+namespace ks {
+namespace {
+
+template <typename T>
+T parse_within(std::string_view text, T low, T high, std::string_view kind) {
+  T value{};
+  const char* last = std::to_address(text.end());
+  const auto [end, status] = std::from_chars(std::to_address(text.begin()), last, value);
+  const bool within = value >= low && value <= high;  // never true of NaN
+  if (status != std::errc{} || end != last || !within) {
+    fail_usage("'{}' is not {} from {} to {}", text, kind, low, high);
+  }
+  return value;
+}
+
+}  // namespace
+
+struct Options::Parser {
+  CLI::App app;
+  std::string heading = "OPTIONS";
+};
+
+Options::Options(const std::string& command, const std::string& summary,
+                 const std::string& examples)
+    : parser_(std::make_unique<Parser>()) {
+  CLI::App& app = parser_->app;
+  app.name(command)->description(summary)->footer(examples);
+  app.get_formatter()->column_width(32);
+  app.get_formatter()->enable_footer_formatting(false);
+}
+
+Options::~Options() = default;
+
+void Options::heading(std::string text) {
+  parser_->heading = std::move(text);
+}
+
+void Options::value(const std::string& names, const std::string& placeholder,
+                    const std::string& help, Setter set) {
+  const auto set_each = [name = names.substr(names.rfind(',') + 1),
+                         set = std::move(set)](const CLI::results_t& values) {
+    try {
+      for (const std::string& text : values) set(text);
+    } catch (const Error& error) {
+      throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
+    }
+    return true;
+  };
+  parser_->app.add_option(names, set_each, help)
+      ->option_text(placeholder)
+      ->take_all()
+      ->group(parser_->heading);
+}
+
+void Options::value(const std::string& names, const std::string& placeholder,
+                    const std::string& help, std::string& text) {
+  value(names, placeholder, help, [&text](const std::string& given) { text = given; });
+}
+
+void Options::flag(const std::string& names, const std::string& help, std::function<void()> set) {
+  parser_->app.add_flag_callback(names, std::move(set), help)->group(parser_->heading);
+}
+
+void Options::flag(const std::string& names, const std::string& help, bool& on) {
+  flag(names, help, [&on] { on = true; });
+}
+
+void Options::positional(const std::string& name, const std::string& help, std::string& text,
+                         bool required) {
+  parser_->app.add_option(name, text, help)->required(required)->type_name("");
+}
+
+bool Options::parse(std::span<const std::string> arguments) {
+  CLI::App& app = parser_->app;
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    std::string_view message = error.what();
+    if (const std::string name = app.get_name() + ": "; message.starts_with(name)) {
+      message.remove_prefix(name.size());
+    }
+    fail_usage("{}; see '{} --help'", message, app.get_name());
+  }
+  return true;
+}
+
+int parse_integer(std::string_view text, int low, int high) {
+  return parse_within(text, low, high, "a whole number");
+}
+
+double parse_number(std::string_view text, double low, double high) {
+  return parse_within(text, low, high, "a number");
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == ',') {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+}  // namespace ks

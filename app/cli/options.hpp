@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/handle.hpp"
+
+namespace ks {
+
+/// One command's options. It stands in front of CLI11, which takes long to compile.
+/// `names` is as in "-o,--output". What is passed by reference must outlive parse().
+class Options : Pinned {
+ public:
+  using Setter = std::function<void(const std::string&)>;
+
+  Options(const std::string& command, const std::string& summary, const std::string& examples);
+  ~Options();
+
+  /// The options that follow are listed under this heading.
+  void heading(std::string text);
+
+  /// `set` is called for each occurrence. A usage error from it gets the option's name in front.
+  void value(const std::string& names, const std::string& placeholder, const std::string& help,
+             Setter set);
+  void value(const std::string& names, const std::string& placeholder, const std::string& help,
+             std::string& text);
+  void flag(const std::string& names, const std::string& help, std::function<void()> set);
+  void flag(const std::string& names, const std::string& help, bool& on);
+  void positional(const std::string& name, const std::string& help, std::string& text,
+                  bool required = false);
+
+  /// False when the help was asked for, and has been printed. Throws usage errors.
+  bool parse(std::span<const std::string> arguments);
+
+ private:
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+};
+
+/// Each throws a usage error unless all of `text` is one number within the range.
+int parse_integer(std::string_view text, int low, int high);
+double parse_number(std::string_view text, double low, double high);
+
+/// "a,b,c" as its parts.
+std::vector<std::string> split_list(std::string_view text);
+
+}  // namespace ks

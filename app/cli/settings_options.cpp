@@ -1,0 +1,193 @@
+#include "app/cli/settings_options.hpp"
+
+#include "core/names.hpp"
+#include "image/image_file.hpp"
+#include "interop/path.hpp"
+#include "program/catalogue.hpp"
+
+namespace ks {
+namespace {
+
+constexpr const char* backend_help = "auto, cuda or cpu";
+constexpr const char* device_help = "The CUDA device; by default the one that OpenGL draws with";
+
+void set_kernel(Settings& settings, const std::string& kernel) {
+  if (!is_kernel_file(kernel)) find_named(kernel_catalogue(), kernel, "kernel");
+  if (kernel != settings.kernel) {
+    // What was chosen for one kernel means nothing to another.
+    settings.controls.clear();
+    settings.kernel_options = {};
+    settings.shape = {};
+  }
+  settings.kernel = kernel;
+}
+
+void set_control(Settings& settings, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    fail_usage("'{}' is not NAME=VALUE, such as speed=2 or color=1,0,0,1", text);
+  }
+  settings.controls[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+void open_file(Settings& settings, const std::string& file) {
+  if (is_image_file(file)) {
+    set_kernel(settings, "image");
+    settings.input = file;
+    settings.size.reset();
+    return;
+  }
+  std::error_code absent;
+  if (!std::filesystem::exists(file, absent)) fail("cannot read '{}': No such file", file);
+  set_kernel(settings, is_kernel_file(file) ? file : "./" + file);
+}
+
+}  // namespace
+
+SettingsOptions::SettingsOptions(Options& options, bool lists) : options_(options), lists_(lists) {
+  options.positional("FILE", "A kernel file, an image or a saved workspace", file_);
+  add_frame_options();
+  add_kernel_options();
+  options.heading("OPTIONS");
+}
+
+void SettingsOptions::add_frame_options() {
+  options_.heading("FRAME");
+  add_axis(kernels_, "--kernel", "NAME|FILE.cu", list_names(kernel_catalogue()) + ", or your own",
+           set_kernel);
+  add_axis(paths_, "--path", "NAME", "auto, " + list_names(all_paths()),
+           [](Settings& s, const std::string& text) { s.path = text; });
+  add_axis(formats_, "--format", "NAME", list_names(all_formats()),
+           [](Settings& s, const std::string& text) { s.format = parse_format(text); });
+  add_axis(sizes_, "--size", "WxH", "By default the input's size, else 1920x1080",
+           [](Settings& s, const std::string& text) { s.size = parse_size(text); });
+  add("--input", "IMAGE", "The image that the kernel reads",
+      [](Settings& s, const std::string& text) { s.input = text; });
+  add("--set", "NAME=VALUE", "Sets a control; repeatable; vectors as 1,0,0,1", set_control);
+  add("--time", "SECONDS", "The time that the kernel sees; by default 0",
+      [](Settings& s, const std::string& text) { s.time = parse_number(text, -1e30, 1e30); });
+  options_.flag("--flip-y", "For kernels written bottom-up",
+                [this] { edits_.emplace_back([](Settings& s) { s.flip_y = true; }); });
+  add("--in-flight", "N", "Frames that may be unfinished at once, 1 to 8; by default 3",
+      [](Settings& s, const std::string& text) {
+        s.in_flight = parse_integer(text, 1, max_in_flight);
+      });
+  add("--pitch", "BYTES", "From one row to the next, where the path gives a pointer",
+      [](Settings& s, const std::string& text) { s.pitch = parse_integer(text, 1, max_pitch); });
+  add("--backend", "NAME", backend_help,
+      [](Settings& s, const std::string& text) { s.device.backend = parse_backend(text); });
+  add("--device", "N", device_help,
+      [](Settings& s, const std::string& text) { s.device.device = parse_integer(text, 0, 255); });
+}
+
+void SettingsOptions::add_kernel_options() {
+  options_.heading("KERNEL");
+  add("--block", "XxY", "Threads in a block", [](Settings& s, const std::string& text) {
+    const bool one_side = text.find_first_of("xX") == std::string::npos;
+    s.shape.block = parse_size(one_side ? text + "x1" : text);
+  });
+  add("--pixels-per-thread", "N", "For per-pixel kernels; 'kernelscope tune' finds the best",
+      [](Settings& s, const std::string& text) {
+        s.shape.pixels_per_thread = parse_integer(text, 1, max_pixels_per_thread);
+      });
+  add("-I", "DIR", "A folder of headers; repeatable", [](Settings& s, const std::string& text) {
+    s.kernel_options.include_folders.push_back(text);
+  });
+  add("-D", "NAME[=VALUE]", "A macro; repeatable",
+      [](Settings& s, const std::string& text) { s.kernel_options.defines.push_back(text); });
+  add("--cuda-flag", "FLAG", "For the compiler, such as --cuda-flag=--use_fast_math; repeatable",
+      [](Settings& s, const std::string& text) { s.kernel_options.cuda_flags.push_back(text); });
+}
+
+void SettingsOptions::add(const char* names, const char* placeholder, const std::string& help,
+                          Setter set) {
+  options_.value(names, placeholder, help, [this, set](const std::string& text) {
+    Settings trial;
+    set(trial, text);  // so that a bad value is reported with its option's name
+    edits_.emplace_back([set, text](Settings& settings) { set(settings, text); });
+  });
+}
+
+void SettingsOptions::add_axis(std::vector<Edit>& axis, const char* names, const char* placeholder,
+                               const std::string& help, Setter set) {
+  const std::string shown = lists_ ? fmt::format("{},...", placeholder) : placeholder;
+  options_.value(names, shown, help, [this, &axis, set](const std::string& text) {
+    std::error_code absent;
+    const bool is_list =
+        lists_ && !std::filesystem::exists(text, absent);  // a file may have a comma
+    if (!lists_) axis.clear();
+    for (const std::string& item : is_list ? split_list(text) : std::vector{text}) {
+      Settings trial;
+      set(trial, item);
+      axis.emplace_back([set, item](Settings& settings) { set(settings, item); });
+    }
+  });
+}
+
+std::vector<Settings> SettingsOptions::resolve_all(const Settings& base) const {
+  std::vector<Settings> all{base};
+  if (!file_.empty()) open_file(all.front(), file_);
+  for (const std::vector<Edit>* axis : {&kernels_, &formats_, &sizes_, &paths_}) {
+    if (axis->empty()) continue;
+    std::vector<Settings> product;
+    for (const Settings& settings : all) {
+      for (const Edit& edit : *axis) edit(product.emplace_back(settings));
+    }
+    all = std::move(product);
+  }
+  for (Settings& settings : all) {
+    for (const Edit& edit : edits_) edit(settings);
+    validate(settings);
+  }
+  return all;
+}
+
+Settings SettingsOptions::resolve(const Settings& base) const {
+  return resolve_all(base).front();
+}
+
+void add_device_options(Options& options, DeviceChoice& choice) {
+  options.value("--backend", "NAME", backend_help,
+                [&](const std::string& text) { choice.backend = parse_backend(text); });
+  options.value("--device", "N", device_help,
+                [&](const std::string& text) { choice.device = parse_integer(text, 0, 255); });
+}
+
+std::vector<std::string> to_arguments(const Settings& settings) {
+  std::vector<std::string> arguments;
+  const auto add = [&](const char* name, std::string value) {
+    // A value that starts with a dash could pass for an option.
+    if (value.starts_with('-') && name[1] == '-') {
+      arguments.push_back(fmt::format("{}={}", name, value));
+    } else {
+      arguments.insert(arguments.end(), {name, std::move(value)});
+    }
+  };
+  const Settings defaults;
+  add("--kernel", settings.kernel);
+  if (settings.path != defaults.path) add("--path", settings.path);
+  if (settings.format) add("--format", std::string(format_info(*settings.format).name));
+  if (settings.size) add("--size", to_string(*settings.size));
+  if (!settings.input.empty()) add("--input", settings.input);
+  for (const auto& [name, value] : settings.controls)
+    add("--set", fmt::format("{}={}", name, value));
+  if (settings.time != defaults.time) add("--time", fmt::to_string(settings.time));
+  if (settings.flip_y) arguments.emplace_back("--flip-y");
+  if (settings.in_flight != defaults.in_flight)
+    add("--in-flight", fmt::to_string(settings.in_flight));
+  if (settings.pitch) add("--pitch", fmt::to_string(*settings.pitch));
+  if (settings.device.backend != defaults.device.backend) {
+    add("--backend", std::string(to_string(settings.device.backend)));
+  }
+  if (settings.device.device) add("--device", fmt::to_string(*settings.device.device));
+  if (settings.shape.block) add("--block", to_string(*settings.shape.block));
+  if (const auto count = settings.shape.pixels_per_thread) {
+    add("--pixels-per-thread", fmt::to_string(*count));
+  }
+  for (const std::string& folder : settings.kernel_options.include_folders) add("-I", folder);
+  for (const std::string& define : settings.kernel_options.defines) add("-D", define);
+  for (const std::string& flag : settings.kernel_options.cuda_flags) add("--cuda-flag", flag);
+  return arguments;
+}
+
+}  // namespace ks

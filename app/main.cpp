@@ -1,0 +1,92 @@
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+#include "app/cli/command.hpp"
+#include "core/log.hpp"
+#include "core/names.hpp"
+#include "gpu/cuda.hpp"
+#include "timing/nvtx_range.hpp"
+
+namespace ks {
+
+extern const CommandInfo render_command;
+extern const CommandInfo list_command;
+
+namespace {
+
+std::vector<CommandInfo> named_commands() {
+  return {
+      render_command,
+      list_command,
+  };
+}
+
+std::string overview() {
+  std::string text = "COMMANDS:\n";
+  for (const CommandInfo& command : named_commands()) {
+    if (!command.summary.empty())
+      text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return text + "  Each takes --help, and none of them needs a display.\n\n";
+}
+
+/// A first word that is no option, and does not look like a file, names a command.
+bool names_command(const std::string& word) {
+  for (const CommandInfo& command : named_commands()) {
+    if (command.name == word) return true;
+  }
+  std::error_code absent;
+  return !word.starts_with('-') && word.find_first_of("./") == std::string::npos &&
+         !std::filesystem::exists(word, absent);
+}
+
+int dispatch(std::span<const std::string> arguments) {
+  if (!arguments.empty() && arguments.front() == "--version") {
+    fmt::print("kernelscope {} (CUDA {}.{})\n", KS_VERSION, CUDART_VERSION / 1000,
+               CUDART_VERSION % 1000 / 10);
+    return exit_done;
+  }
+  CommandInfo info = list_command;
+  std::string name = "kernelscope";
+  std::string footer = overview();
+  if (!arguments.empty() && names_command(arguments.front())) {
+    info = CommandInfo(find_named(named_commands(), arguments.front(), "command"));
+    name += " " + arguments.front();
+    footer.clear();
+    arguments = arguments.subspan(1);
+  }
+  Options options(name, std::string(info.summary),
+                  fmt::format("{}EXAMPLES:\n{}", footer, info.examples));
+  const std::unique_ptr<Command> command = info.make(options);
+  return options.parse(arguments) ? command->run() : exit_done;
+}
+
+int run_reporting_errors(std::span<const std::string> arguments) {
+  try {
+    return dispatch(arguments);
+  } catch (const Error& error) {
+    log(LogLevel::error, error.what());
+    return error.kind() == ErrorKind::usage ? exit_usage : exit_failed;
+  } catch (const std::bad_alloc&) {
+    log(LogLevel::error, "out of memory; try a smaller size or format");
+  } catch (const std::exception& error) {
+    log(LogLevel::error, error.what());
+  }
+  return exit_failed;
+}
+
+}  // namespace
+}  // namespace ks
+
+int main(int argc, char** argv) {
+  ks::name_this_thread("frames");
+  const int code = ks::run_reporting_errors(std::vector<std::string>(argv + 1, argv + argc));
+  if (ks::device_lost()) {
+    // The GL driver's exit handlers would wait for the dead GPU context.
+    std::fflush(nullptr);
+    std::_Exit(code);
+  }
+  return code;
+}
