@@ -64,11 +64,15 @@ std::string read_word(ByteReader& file) {
 
 void skip_to_binary_data(ByteReader& file, std::size_t data_bytes) {
   if (file.peek() == '#') skip_to_line_end(file);
-  // By the rules one blank byte follows, but CRLF and trailing spaces occur. Pixels can look like
-  // blanks, so more is skipped only up to the line's end, and only if the file has bytes to spare.
-  unsigned char last = file.byte();
-  while (last != '\n' && is_space(file.peek()) && file.remaining() > data_bytes) last = file.byte();
+  const bool ended_line = file.byte() == '\n';
   file.require(data_bytes);
+  if (ended_line) return;
+  // By the rules the data starts here, but CRLF and trailing spaces occur. Pixels can look like
+  // blanks, so the rest of the line is skipped only if the file has those bytes to spare.
+  const std::string spare =
+      file.peek_at(file.position(), std::min<std::size_t>(file.remaining() - data_bytes, 80));
+  const std::size_t end = spare.find_first_not_of(" \t\r");
+  if (end != std::string::npos && spare[end] == '\n') file.seek(file.position() + end + 1);
 }
 
 }  // namespace ks

@@ -19,6 +19,14 @@
 namespace ks {
 namespace {
 
+/// The library gives the cause of an error to a handler, which prints by default, and then throws
+/// something vaguer. The handler gets no pointer of ours; decoding stays on the calling thread.
+thread_local std::string last_cause;
+
+void keep_cause(exr_const_context_t /*context*/, exr_result_t /*code*/, const char* message) {
+  last_cause = message;
+}
+
 class Stream final : public Imf::IStream {
  public:
   explicit Stream(ByteReader& file) : Imf::IStream(""), file_(file) {}
@@ -100,7 +108,7 @@ Image read_first_part(Stream& stream) {
   context.setInputStream(&stream)
       .setMaxTileSize(max_frame_side, max_frame_side)
       .disableChunkReconstruction(true)
-      .setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {});  // else it prints
+      .setErrorHandler(keep_cause);
   Imf::InputFile input("", context, 0);
   const Imf::Header& header = input.header();
   if (header.hasType() && Imf::isDeepData(header.type())) fail("deep OpenEXR is not supported");
@@ -132,11 +140,12 @@ Image as_floats(const Image& image) {
 }  // namespace
 
 Image decode_exr(ByteReader& file) {
+  last_cause.clear();
   try {
     Stream stream(file);
     return read_first_part(stream);
   } catch (const Iex::BaseExc& error) {
-    fail("damaged or cut-off OpenEXR: {}", printable(error.what()));
+    fail("damaged or cut-off OpenEXR: {}", printable(last_cause.empty() ? error.what() : last_cause));
   }
 }
 

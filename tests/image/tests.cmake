@@ -1,0 +1,22 @@
+ks_tests(image ks_image OpenEXR::OpenEXR ZLIB::ZLIB)
+
+# The parsers that are ours are built a second time, with sanitizers. Their objects take the place
+# of ks_image's, which supplies the rest.
+include(CheckLinkerFlag)
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+check_linker_flag(CXX "${sanitizers}" KS_HAS_SANITIZERS)
+if(NOT KS_HAS_SANITIZERS)
+  add_test(NAME Sanitized.NeedsTheSanitizerLibraries COMMAND sh -c "exit 77")
+  set_tests_properties(Sanitized.NeedsTheSanitizerLibraries PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+set(parsers byte_reader decoding npy orientation pfm pnm radiance signatures)
+list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/engine/image/formats/\\0.cpp")
+add_executable(test_image_sanitized ${parsers}
+  image/sanitized/damage_test.cpp image/sanitized/fuzz_entry.cpp)
+target_compile_options(test_image_sanitized PRIVATE ${sanitizers} -O0 -g1 -D_GLIBCXX_ASSERTIONS)
+# GCC 12's ASan can collide with a position-independent program's random address.
+target_link_options(test_image_sanitized PRIVATE ${sanitizers} -no-pie)
+target_link_libraries(test_image_sanitized PRIVATE ks_image GTest::gtest_main)
+gtest_discover_tests(test_image_sanitized DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
