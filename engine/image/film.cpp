@@ -4,6 +4,7 @@
 #include <reproc++/reproc.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <fstream>
 #include <vector>
@@ -158,7 +159,9 @@ class Film final : public FrameSink {
   }
 
   int wait_for_exit() {
-    static_cast<void>(ffmpeg_.close(reproc::stream::in));  // fails only if it is closed already
+    if (const std::error_code error = ffmpeg_.close(reproc::stream::in)) {
+      fail("cannot write '{}': {}", path_.string(), error.message());
+    }
     while (true) {
       const auto [exit_code, error] = ffmpeg_.wait(reproc::infinite);
       if (error != std::errc::interrupted) return exit_code;
@@ -191,7 +194,7 @@ bool has_film_extension(const fs::path& path) {
 
 std::unique_ptr<FrameSink> open_film(const fs::path& path, double fps) {
   const int max_fps = is_gif(path) ? 100 : 1000;
-  if (!(fps >= 0.01 && fps <= max_fps)) {
+  if (std::isnan(fps) || fps < 0.01 || fps > max_fps) {
     fail_usage("'{}' can have 0.01 to {} frames a second, not {}", path.string(), max_fps, fps);
   }
   const std::optional<fs::path> program = find_program("ffmpeg");

@@ -1,5 +1,7 @@
 // Published test images, which are kept beside the checkout, against other decoders.
 
+#include <fmt/format.h>
+
 #include "image/comparison.hpp"
 #include "os/process.hpp"
 #include "other_decoders.hpp"

@@ -3,7 +3,8 @@
 #include <ImfContextInit.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfPartType.h>
 #include <ImfRgbaFile.h>
@@ -46,7 +47,7 @@ class Stream final : public Imf::IStream {
 
 /// Names the channels of `image` for the library. Its top left pixel is at `origin` in the file.
 Imf::FrameBuffer frame_buffer(const Image& image, const std::vector<std::string>& names,
-                              Imath::V2i origin) {
+                              const Imath::V2i& origin) {
   Imf::FrameBuffer buffer;
   for (std::size_t i = 0; i < names.size(); ++i) {
     buffer.insert(names[i],
@@ -58,8 +59,8 @@ Imf::FrameBuffer frame_buffer(const Image& image, const std::vector<std::string>
   return buffer;
 }
 
-Image read_rows(Imf::InputFile& input, const std::vector<std::string>& names, SampleType type,
-                Imath::V2i origin, Size size) {
+Image read_rows(Imf::InputPart& input, const std::vector<std::string>& names, SampleType type,
+                const Imath::V2i& origin, Size size) {
   Image image(size, static_cast<int>(names.size()), type);
   input.setFrameBuffer(frame_buffer(image, names, origin));
   input.readPixels(origin.y, origin.y + size.height - 1);
@@ -109,8 +110,8 @@ Image read_first_part(Stream& stream) {
       .setMaxTileSize(max_frame_side, max_frame_side)
       .disableChunkReconstruction(true)
       .setErrorHandler(keep_cause);
-  Imf::InputFile input("", context, 0);
-  const Imf::Header& header = input.header();
+  Imf::MultiPartInputFile parts("", context, 0);
+  const Imf::Header& header = parts.header(0);
   if (header.hasType() && Imf::isDeepData(header.type())) fail("deep OpenEXR is not supported");
 
   const ExrChannels chosen = choose_exr_channels(channel_names(header.channels()));
@@ -119,6 +120,7 @@ Image read_first_part(Stream& stream) {
   const auto [first, last] = header.dataWindow();
   const Size size = checked_size(std::int64_t{last.x} - first.x + 1,
                                  std::int64_t{last.y} - first.y + 1, channels, type);
+  Imf::InputPart input(parts, 0);
   // The row that is stored last is one of these two, so a cut shows before the image is allocated.
   for (const int y : {last.y, first.y}) {
     read_rows(input, chosen.names, type, {first.x, y}, {size.width, 1});
@@ -145,7 +147,8 @@ Image decode_exr(ByteReader& file) {
     Stream stream(file);
     return read_first_part(stream);
   } catch (const Iex::BaseExc& error) {
-    fail("damaged or cut-off OpenEXR: {}", printable(last_cause.empty() ? error.what() : last_cause));
+    fail("damaged or cut-off OpenEXR: {}",
+         printable(last_cause.empty() ? error.what() : last_cause));
   }
 }
 

@@ -42,7 +42,8 @@ std::optional<ExrChannels> picture_in(const std::string& layer_name, const Layer
   }
   if (has("A")) roles.emplace_back("A");
   for (const std::string& role : roles) {
-    picture.names.push_back(layer.contains(role) ? layer.at(role) : layer_name + '.' + role);
+    picture.names.push_back(layer.contains(role) ? layer.at(role)
+                                                 : fmt::format("{}.{}", layer_name, role));
   }
   return picture;
 }
