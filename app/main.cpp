@@ -13,6 +13,8 @@ namespace ks {
 
 extern const CommandInfo render_command;
 extern const CommandInfo list_command;
+extern const CommandInfo new_command;
+extern const CommandInfo check_command;
 
 namespace {
 
@@ -20,6 +22,8 @@ std::vector<CommandInfo> named_commands() {
   return {
       render_command,
       list_command,
+      new_command,
+      check_command,
   };
 }
 

@@ -19,18 +19,6 @@ Json control_json(const Control& control) {
   return json;
 }
 
-std::string control_line(const Control& control) {
-  std::string takes = type_name(control);
-  if (control.range) takes += fmt::format(" {}..{}", control.range->low, control.range->high);
-  for (const Control::Choice& choice : control.choices) {
-    takes =
-        &choice == control.choices.data() ? choice.name : fmt::format("{}|{}", takes, choice.name);
-  }
-  const std::string setting =
-      fmt::format("{}={}", control.name, format_control(control, control.initial));
-  return fmt::format("      {:<26} {:<18} {}\n", setting, takes, control.help);
-}
-
 class List final : public Command {
  public:
   explicit List(Options& options) {
@@ -55,7 +43,9 @@ class List final : public Command {
                                   machine.backend_description(), machine.context().gl().renderer);
     for (const ProgramInfo& kernel : kernel_catalogue()) {
       out += fmt::format("  {:<12} {}\n", kernel.name, kernel.summary);
-      for (const Control& control : kernel.schema.controls) out += control_line(control);
+      for (const Control& control : kernel.schema.controls) {
+        out += fmt::format("      {}\n", describe(control));
+      }
     }
     out += "\nPaths\n";
     for (const PathInfo& path : all_paths()) {

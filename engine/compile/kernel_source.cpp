@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "os/files.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -133,9 +134,6 @@ bool KernelSource::mentions(std::string_view identifier) const {
 PreprocessedSource KernelSource::preprocessed(bool for_cuda) const {
   PreprocessOptions how{.defines = options.defines};
   if (for_cuda) how.defines.emplace_back("__CUDACC__");
-  for (const std::string& flag : options.cuda_flags) {
-    if (for_cuda && flag.starts_with("-D")) how.defines.push_back(flag.substr(2));
-  }
   how.find_header = [&](const std::string& header,
                         const std::string& includer) -> std::optional<SourceFile> {
     const auto name = first_file(candidates(*this, header, includer));
@@ -155,16 +153,22 @@ KernelSource load_source(const fs::path& file, const CompileOptions& options) {
 KernelSource make_source(const fs::path& file, std::string_view text,
                          const CompileOptions& options) {
   KernelSource source{file, as_plain_text(text, file), options};
+  // Given as flags, -I and -D would be hidden from the readers, the cache and the CPU's compiler.
+  std::erase_if(source.options.cuda_flags, [&](const std::string& flag) {
+    if (flag.starts_with("-I")) source.options.include_folders.emplace_back(trim(flag.substr(2)));
+    if (flag.starts_with("-D")) source.options.defines.emplace_back(trim(flag.substr(2)));
+    return flag.starts_with("-I") || flag.starts_with("-D");
+  });
   for (fs::path& folder : source.options.include_folders) {
     std::error_code absent;
     if (!fs::is_directory(folder, absent)) fail_usage("-I '{}' is not a folder", folder.string());
     folder = tidy(folder);
   }
-  std::ranges::for_each(options.defines, check_define);
-  source.headers_are_known = std::ranges::none_of(options.cuda_flags, [](const std::string& flag) {
-    return flag.starts_with("-I") || flag.find("include") != std::string::npos ||
-           flag.starts_with("-isystem");
-  });
+  std::ranges::for_each(source.options.defines, check_define);
+  source.headers_are_known =
+      std::ranges::none_of(source.options.cuda_flags, [](const std::string& flag) {
+        return flag.find("include") != std::string::npos || flag.starts_with("-isystem");
+      });
   find_headers(source);
   return source;
 }

@@ -4,7 +4,10 @@
 #include "core/names.hpp"
 #include "kernels/builtins.hpp"
 #include "program/downsample_program.hpp"
+#include "program/examples.hpp"
+#include "program/file_program.hpp"
 #include "program/pixel_program.hpp"
+#include "source/params_reader.hpp"
 
 namespace ks {
 
@@ -21,8 +24,8 @@ Programs make_builtins() {
     const std::string source(embedded_file(builtin_sources(), file));
     const PixelCode code{builtin.kernel,
                          find_named(builtins_for_cpu(), builtin.name, "kernel").shade_rows};
-    programs.push_back(
-        std::make_shared<PixelProgram>(describe_pixel_kernel(builtin.name, source, file), code));
+    programs.push_back(std::make_shared<PixelProgram>(
+        describe_pixel_kernel(builtin.name, source, read_params(source, file)), code));
   }
   programs.push_back(std::make_shared<DownsampleProgram>(
       embedded_file(builtin_sources(), "downsample/params.hpp")));
@@ -40,6 +43,7 @@ std::span<const ProgramInfo> kernel_catalogue() {
   static const std::vector<ProgramInfo> catalogue = [] {
     std::vector<ProgramInfo> infos;
     for (const auto& program : builtins()) infos.push_back(program->info());
+    for (ProgramInfo& example : example_kernels()) infos.push_back(std::move(example));
     return infos;
   }();
   return catalogue;
@@ -49,12 +53,13 @@ bool is_kernel_file(std::string_view kernel) {
   return kernel.find_first_of("./") != std::string_view::npos;
 }
 
-std::shared_ptr<const Program> load_program(const std::string& kernel,
-                                            const KernelOptions& /*options*/,
-                                            const CudaDevice* /*device*/,
-                                            std::stop_token /*cancel*/) {
-  const ProgramInfo& info = find_named(kernel_catalogue(), kernel, "kernel");
-  return builtins().at(&info - kernel_catalogue().data());
+std::shared_ptr<const Program> load_program(const std::string& kernel, const KernelOptions& options,
+                                            const CudaDevice* device,
+                                            const std::stop_token& cancel) {
+  for (const auto& builtin : builtins()) {
+    if (builtin->info().name == kernel) return builtin;
+  }
+  return load_file_program(kernel, options, device, cancel);
 }
 
 }  // namespace ks

@@ -17,6 +17,7 @@ bool is_kernel_file(std::string_view kernel);
 /// A kernel from the catalogue, or from a file, ready for `device`; null means the CPU.
 /// It touches no GL, so any thread may call it.
 std::shared_ptr<const Program> load_program(const std::string& kernel, const KernelOptions& options,
-                                            const CudaDevice* device, std::stop_token cancel = {});
+                                            const CudaDevice* device,
+                                            const std::stop_token& cancel = {});
 
 }  // namespace ks

@@ -8,6 +8,8 @@
 #include "kernels/downsample/params.hpp"
 #include "kernels/downsample/passes.hpp"
 
+#include "source/params_reader.hpp"
+
 namespace ks {
 namespace {
 
@@ -19,8 +21,8 @@ constexpr int max_area_rows = 128;
 constexpr int max_box_cell = 16;
 
 ProgramInfo describe(std::string_view params_source) {
-  const ProgramInfo file =
-      describe_pixel_kernel("downsample", std::string(params_source), "params.hpp");
+  const ProgramInfo file = describe_pixel_kernel("downsample", std::string(params_source),
+                                                 read_params(params_source, "params.hpp"));
   return {.name = file.name, .summary = file.summary, .schema = file.schema, .reads_input = true};
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/parallel.hpp"
 #include "source/lexer.hpp"
-#include "source/params_reader.hpp"
 
 namespace ks {
 namespace {
@@ -73,11 +72,11 @@ void PixelProgram::run_on_cpu(const FrameInputs& frame) const {
   });
 }
 
-ProgramInfo describe_pixel_kernel(std::string name, std::string source, std::string_view file_name,
+ProgramInfo describe_pixel_kernel(std::string name, std::string source, ControlSchema schema,
                                   std::span<const std::string> included) {
   ProgramInfo info{.name = std::move(name),
                    .summary = first_comment(source),
-                   .schema = read_params(source, file_name),
+                   .schema = std::move(schema),
                    .takes_block = true,
                    .takes_pixels_per_thread = true};
   const auto note_uses = [&](std::string_view text) {

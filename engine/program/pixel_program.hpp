@@ -30,7 +30,7 @@ class PixelProgram : public Program {
 
 /// What a per-pixel file's text says about it. `included` is the text of the headers beside it,
 /// which may be what reads the input or the previous frame.
-ProgramInfo describe_pixel_kernel(std::string name, std::string source, std::string_view file_name,
+ProgramInfo describe_pixel_kernel(std::string name, std::string source, ControlSchema schema,
                                   std::span<const std::string> included = {});
 
 }  // namespace ks

@@ -3,6 +3,7 @@
 #include <kernelscope/detail/launch.cuh>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 #include "program/input_image.hpp"
@@ -11,6 +12,8 @@
 #include "source/controls.hpp"
 
 namespace ks {
+
+struct Compiled;
 
 /// What the user chose of a launch's shape. The program picks the rest.
 struct LaunchShape {
@@ -45,6 +48,7 @@ struct ProgramInfo {
   std::string source;                        // empty where it is not one file that users can copy
   std::vector<std::filesystem::path> files;  // a user's file, then what it includes
   ControlSchema schema;
+  std::shared_ptr<const Compiled> compiled;  // null unless it was compiled at run time
 
   bool reads_input = false;
   bool keeps_state = false;  // a frame depends on the ones before

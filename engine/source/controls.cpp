@@ -96,6 +96,17 @@ std::string type_name(const Control& control) {
   return control.choices.empty() ? type_name(control.type()) : "choice";
 }
 
+std::string describe(const Control& control) {
+  std::string takes = control.choices.empty() ? type_name(control) : "";
+  if (control.color) takes += " color";
+  if (control.range) takes += fmt::format(" {:g}..{:g}", control.range->low, control.range->high);
+  for (const Control::Choice& choice : control.choices) {
+    takes += (takes.empty() ? "" : "|") + choice.name;
+  }
+  const std::string setting = control.name + "=" + format_control(control, control.initial);
+  return std::string(trim(fmt::format("{:<26} {:<18} {}", setting, takes, control.help)));
+}
+
 ControlValue parse_control(const Control& control, std::string_view text) {
   if (const auto value = try_parse(control, text)) return *value;
   fail_usage("'{}' takes {}, not '{}'", control.name, what_it_takes(control), text);

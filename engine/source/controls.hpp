@@ -52,6 +52,9 @@ using ControlTexts = std::map<std::string, std::string>;
 /// Its C++ type, such as "float4" or "bool", or "choice" for an enum.
 std::string type_name(const Control& control);
 
+/// One row of a table: its name and initial value, what it takes, and its help.
+std::string describe(const Control& control);
+
 /// Throws a usage error that says what the control takes.
 ControlValue parse_control(const Control& control, std::string_view text);
 

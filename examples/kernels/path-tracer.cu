@@ -26,7 +26,7 @@ struct Random {
   __device__ float uniform() { return (bits() >> 8) * 0x1p-24f; }
   __device__ float2 on_circle() {
     const float angle = 360 * degrees * uniform();
-    return {cosf(angle), sinf(angle)};
+    return {__cosf(angle), __sinf(angle)};
   }
   __device__ float3 on_sphere() {
     const float z = 2 * uniform() - 1;
@@ -85,7 +85,7 @@ __device__ Hit hit_scene(const Ray& ray, const Params& params) {
 
 __device__ float3 sky(float3 direction) {
   return ks::mix(float3{0.95f, 0.62f, 0.42f}, float3{0.1f, 0.22f, 0.52f},
-                 1 - expf(-7 * fmaxf(direction.y, 0.0f)));
+                 1 - __expf(-7 * fmaxf(direction.y, 0.0f)));
 }
 
 // The sun is a disc, whose edge is at this cosine from its middle.
@@ -94,7 +94,7 @@ constexpr float3 sun_color = {36, 27, 18};
 
 __device__ float3 toward_sun(const Params& params) {
   const float height = params.sun_height * degrees;
-  return {-0.96f * cosf(height), sinf(height), 0.28f * cosf(height)};
+  return {-0.96f * __cosf(height), __sinf(height), 0.28f * __cosf(height)};
 }
 
 // What a white matte surface gives back of the sun. A ray aimed at it is far less noisy than
@@ -131,7 +131,8 @@ __device__ float3 scatter(Path& path, const Hit& hit, const Params& params, Rand
     return mirrored;
   }
   path.carried *= hit.color;
-  if (hit.material == Material::metal) return mirrored + random.on_sphere() * (0.999f * params.roughness);
+  if (hit.material == Material::metal)
+    return mirrored + random.on_sphere() * (0.999f * params.roughness);
   if (hit.material == Material::glass) {
     const float ratio = entering ? 1 / 1.5f : 1.5f;  // Snell's law
     const float cosine_out_squared = 1 - ratio * ratio * (1 - cosine * cosine);
@@ -148,7 +149,7 @@ __device__ float3 trace(Path path, const Params& params, Random& random) {
   for (int bounce = 0; bounce <= params.bounces; ++bounce) {
     const Hit hit = hit_scene(ray, params);
     // Haze hides the horizon: the further the ray goes, the more of it is sky.
-    const float clear = expf(-hit.distance * hit.distance / 900);
+    const float clear = __expf(-hit.distance * hit.distance / 900);
     path.light += path.carried * sky(ray.direction) * (1 - clear);
     if (hit.distance == far_away) {
       const bool meets_sun = ks::dot(ray.direction, toward_sun(params)) > sun_edge;
@@ -164,7 +165,8 @@ __device__ float3 trace(Path path, const Params& params, Random& random) {
 
 // From a random point on the lens, through a random point in the pixel.
 __device__ Ray camera_ray(const ks::Pixel& p, const Params& params, Random& random) {
-  const float3 eye = {7.5f * sinf(params.orbit * degrees), 2, 7.5f * cosf(params.orbit * degrees)};
+  const float3 eye = {7.5f * __sinf(params.orbit * degrees), 2,
+                      7.5f * __cosf(params.orbit * degrees)};
   const float3 subject = {0, 0.8f, 0};
   const float3 right = ks::normalize(ks::cross(subject - eye, float3{0, 1, 0}));
   const float3 up = ks::normalize(ks::cross(right, subject - eye));

@@ -2,13 +2,13 @@
 #include <kernelscope/kernel.cuh>
 
 struct Params {
-  float feed = 0.042f;  // [0.02, 0.07] How fast the food is replaced
+  float feed = 0.042f;   // [0.02, 0.07] How fast the food is replaced
   float kill = 0.0622f;  // [0.05, 0.07] How fast the coral dies
   float vary = 0.0026f;  // [0, 0.01] Raises kill from left to right: mazes turn into spots
 };
 
-// A frame is all that the next one gets, so the picture holds the state: red is the coral, and green
-// is the food that it has eaten. Blue is there for looks.
+// A frame is all that the next one gets, so the picture holds the state: red is the coral, and
+// green is the food that it has eaten. Blue is there for looks.
 __device__ float4 to_color(float food, float coral) {
   const float eaten = 1.0f - food;
   return {coral * 3.2f, eaten * 1.1f, 0.12f + 1.3f * eaten - 2.1f * coral, 1.0f};
@@ -41,7 +41,8 @@ __device__ float4 shade(ks::Pixel p, const Params& params) {
   if (p.mouse_down && ks::length(here - p.mouse) < 8.0f) return seed;
 
   const float2 now = state_at(p, 0, 0);
-  const float2 sides = state_at(p, -1, 0) + state_at(p, 1, 0) + state_at(p, 0, -1) + state_at(p, 0, 1);
+  const float2 sides =
+      state_at(p, -1, 0) + state_at(p, 1, 0) + state_at(p, 0, -1) + state_at(p, 0, 1);
   const float2 corners =
       state_at(p, -1, -1) + state_at(p, 1, -1) + state_at(p, -1, 1) + state_at(p, 1, 1);
   const float2 laplacian = 0.2f * sides + 0.05f * corners - now;

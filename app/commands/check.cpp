@@ -1,0 +1,114 @@
+#include "app/cli/command.hpp"
+#include "app/cli/output.hpp"
+#include "app/cli/settings_options.hpp"
+#include "core/error.hpp"
+#include "program/file_program.hpp"
+
+namespace ks {
+namespace {
+
+std::string describe_figures(const KernelFigures& kernel) {
+  return fmt::format("{} registers; {} bytes of shared memory, {} of stack, {} spilled",
+                     kernel.registers, kernel.shared_bytes, kernel.stack_bytes,
+                     kernel.spill_store_bytes);
+}
+
+std::string describe_controls(const ControlSchema& schema) {
+  if (schema.controls.empty()) return "\nIt has no controls.\n";
+  std::string text =
+      schema.reset_on_change ? "\nControls (a change restarts it)\n" : "\nControls\n";
+  for (const Control& control : schema.controls) text += fmt::format("  {}\n", describe(control));
+  return text;
+}
+
+class Check final : public Command {
+ public:
+  explicit Check(Options& options) : settings_(options) {
+    options.value("--arch", "N", "Compile for sm_N; by default the card's, or 75 without one",
+                  [&](const std::string& text) {
+                    architecture_ =
+                        parse_integer(text.substr(text.starts_with("sm_") ? 3 : 0), 75, 999);
+                  });
+    options.value("--ptx", "FILE", "Write the PTX; - is standard output", ptx_);
+    options.value("--sass", "FILE", "Write the SASS; needs nvdisasm or cuobjdump", sass_);
+  }
+
+  int run() override {
+    const Settings settings = settings_.resolve({.kernel = ""});
+    require_report_writable(ptx_);
+    require_report_writable(sass_);
+    if (settings.kernel.empty()) fail_usage("check needs a FILE.cu");
+    if (settings.device.backend == BackendChoice::cpu) {
+      if (architecture_ || !ptx_.empty() || !sass_.empty()) {
+        fail_usage("--arch, --ptx and --sass are about CUDA, and cannot go with --backend cpu");
+      }
+    } else if (!architecture_) {
+      architecture_ = why_no_cuda()
+                          ? CompileRequest().architecture
+                          : query_cuda_device(settings.device.device.value_or(0)).architecture;
+    }
+    const KernelSource source = read_kernel(settings.kernel, settings.kernel_options);
+    const std::string report =
+        is_per_pixel(source) ? check_per_pixel(source, settings) : check_plain(source);
+    if (ptx_ != "-" && sass_ != "-") write_report("-", report);
+    return exit_done;
+  }
+
+ private:
+  [[nodiscard]] std::string check_per_pixel(const KernelSource& source,
+                                            const Settings& settings) const {
+    const ProgramInfo info =
+        describe_pixel_file(source, compile_pixel_kernel(source, architecture_));
+    pack_controls(info.schema, settings.controls);  // a wrong --set is an error here too
+    std::string text = finish(source, *info.compiled) + "\nIt is a per-pixel kernel.\n";
+    for (const KernelFigures& kernel : info.compiled->kernels) {
+      if (kernel.name == info.compiled->lowered_names.at(0))
+        text += "  " + describe_figures(kernel) + "\n";
+    }
+    if (info.reads_input) text += "  reads the input image\n";
+    if (info.keeps_state) text += "  reads the previous frame\n";
+    return text + describe_controls(info.schema);
+  }
+
+  [[nodiscard]] std::string check_plain(const KernelSource& source) const {
+    if (!architecture_)
+      fail("'{}' has plain __global__ kernels, which need a GPU", source.file.string());
+    const Compiled compiled = compile_for_cuda({.source = source, .architecture = *architecture_});
+    compiled.require_success();
+    std::string text = finish(source, compiled) + "\nKernels\n";
+    for (const KernelFigures& kernel : compiled.kernels) {
+      text += fmt::format("  {}: {}\n", kernel.name, describe_figures(kernel));
+    }
+    return text;
+  }
+
+  /// Logs the warnings, writes the listings, and gives the report's first line.
+  [[nodiscard]] std::string finish(const KernelSource& source, const Compiled& compiled) const {
+    log_warnings(compiled);
+    if (!ptx_.empty()) write_report(ptx_, compiled.ptx);
+    if (!sass_.empty()) {
+      const auto sass = disassemble(compiled.binary);
+      if (!sass)
+        fail("--sass needs nvdisasm or cuobjdump from the CUDA Toolkit; neither was found");
+      write_report(sass_, *sass);
+    }
+    return fmt::format("{} compiles with {} for {}.\n", source.file.filename().string(),
+                       compiled.compiler_name,
+                       architecture_ ? fmt::format("sm_{}", *architecture_) : "the CPU");
+  }
+
+  SettingsOptions settings_;
+  std::optional<int> architecture_;  // none for the CPU
+  std::string ptx_;
+  std::string sass_;
+};
+
+}  // namespace
+
+extern const CommandInfo check_command{
+    "check", "Compiles a kernel file, with or without a GPU, and shows what it found",
+    "  kernelscope check my.cu\n"
+    "  kernelscope check my.cu -I include -D STEPS=8 --cuda-flag=--use_fast_math --ptx -",
+    make_command<Check>};
+
+}  // namespace ks

@@ -1,0 +1,40 @@
+#include "app/cli/command.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "os/process.hpp"
+#include "program/examples.hpp"
+#include "program/file_program.hpp"
+
+namespace ks {
+namespace {
+
+class New final : public Command {
+ public:
+  explicit New(Options& options) {
+    options.positional("FILE.cu", "The file to create; it must not exist", file_, true);
+    options.value("--from", "KERNEL", "Start from a copy of this kernel", from_);
+  }
+
+  int run() override {
+    std::filesystem::path file = file_;
+    if (!file.has_filename()) fail_usage("'{}' is not a file name, such as my.cu", file_);
+    if (!file.has_extension()) file += ".cu";
+    create_kernel_file(file,
+                       from_.empty() ? std::string(starter_kernel()) : read_kernel(from_, {}).text);
+    log(LogLevel::info, fmt::format("wrote {}; to see it as you edit: {}", file.string(),
+                                    shell_line({"kernelscope", file})));
+    return exit_done;
+  }
+
+ private:
+  std::string file_;
+  std::string from_;
+};
+
+}  // namespace
+
+extern const CommandInfo new_command{
+    "new", "Starts a kernel file of your own",
+    "  kernelscope new my.cu\n  kernelscope new cells.cu --from life", make_command<New>};
+
+}  // namespace ks

@@ -1,0 +1,2 @@
+ks_tests(kernel_files ks_render)
+add_dependencies(test_kernel_files kernelscope)
