@@ -37,7 +37,7 @@ std::string cache_key(const CompileRequest& request, const KernelSource& source,
                       const std::string& compilers) {
   // The number is the version of the options that the compilers are given.
   std::string key = fmt::format(
-      "1 {} {} {} {} {} {:?} {} {} {}", compilers, own_headers_version(), request.architecture,
+      "2 {} {} {} {} {} {:?} {} {} {}", compilers, own_headers_version(), request.architecture,
       request.device_by_default, request.name_expressions, source.file.string(),
       digest(translation_unit(request)), source.options.defines, source.options.cuda_flags);
   for (const fs::path& folder : source.options.include_folders) {
@@ -85,9 +85,10 @@ Compiled read_output(CompilerOutput output, const KernelSource& source, bool fro
                     output.compiler_name,
                     from_cache};
   if (!compiled.succeeded() && std::ranges::none_of(compiled.diagnostics, is_error)) {
+    const std::string_view log = trim(output.log);
     compiled.diagnostics.push_back(
-        {.message =
-             fmt::format("{} gave no machine code: {}", output.compiler_name, trim(output.log))});
+        {.message = fmt::format("{} gave no machine code{}{}", output.compiler_name,
+                                log.empty() ? "" : ": ", log)});
   }
   for (Diagnostic& diagnostic : compiled.diagnostics) {
     if (diagnostic.file.empty()) diagnostic.file = source.file;

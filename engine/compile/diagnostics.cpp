@@ -90,6 +90,12 @@ void explain(Diagnostic& diagnostic) {
     diagnostic.message =
         "CUDA 12 removed surface references; give the kernel a 'cudaSurfaceObject_t surf' argument "
         "instead, and write it with 'surf2Dwrite(value, surf, x * sizeof(value), y)'";
+  } else if (contains(diagnostic.message, "declared")) {
+    for (const char* name : {"'threadIdx'", "'blockIdx'", "'blockDim'", "'__syncthreads'"}) {
+      if (!contains(diagnostic.message, name)) continue;
+      diagnostic.message =
+          fmt::format("{} needs a GPU; on the CPU, shade has only its ks::Pixel", name);
+    }
   }
 }
 

@@ -59,6 +59,11 @@ CompilerOutput run_host_compiler(std::vector<std::string> command, const Compile
                   "-Werror=return-type", "-fdiagnostics-color=never", "-pipe", "-shared", "-fPIC",
                   "-fvisibility=hidden", "-Wl,-z,defs", "-o", "unit.so", "kernelscope-unit.cpp",
                   "-I", own / "include", "-include", own / "compat/cpu.hpp"});
+  // CUDA's compilers give these unasked. They are slow to parse, so only a file with a use pays.
+  if (source.mentions("std")) {
+    command.insert(command.end(),
+                   {"-include", "algorithm", "-include", "cmath", "-include", "cstdint"});
+  }
   if (source.file.is_absolute())
     command.insert(command.end(), {"-iquote", source.file.parent_path()});
   for (const fs::path& path : source.options.include_folders) {

@@ -58,13 +58,34 @@ std::string layout_check(const ControlSchema& schema) {
       holds);
 }
 
+bool is_from_layout_check(const Diagnostic& error) {
+  return error.message.find("must be a struct called") != std::string::npos ||
+         error.message.find("is not laid out") != std::string::npos;
+}
+
+/// Compilers notice a missing brace only at the end of the file.
+void report_open_brace(const PreprocessedSource& code) {
+  std::vector<const Token*> open;
+  for (const Token& token : code.tokens) {
+    if (token != "{" && token != "}") continue;
+    if (token.doubtful || (token == "}" && open.empty())) return;
+    token == "{" ? open.push_back(&token) : open.pop_back();
+  }
+  if (open.empty()) return;
+  fail("{}: a '}}' is missing in the block that starts here", code.place(*open.back()));
+}
+
+/// The wrapper's header comes first, out of reach of the file's macros.
+CompileRequest with_header(const KernelSource& source) {
+  return {.source = source,
+          .prepended = "#include <kernelscope/detail/wrapper.cuh>",
+          .device_by_default = true};
+}
+
 /// All on the line of `shade`, which is where its errors and its time in a profile belong.
 CompileRequest wrap(const KernelSource& source, const std::string& place, bool for_cuda,
                     const std::string& check) {
-  // The wrapper comes first, out of reach of the file's macros.
-  CompileRequest request{.source = source,
-                         .prepended = "#include <kernelscope/detail/wrapper.cuh>",
-                         .device_by_default = true};
+  CompileRequest request = with_header(source);
   std::string definition = fmt::format(
       R"(extern "C" [[gnu::visibility("default")]] const auto {} = KS_CPU_KERNEL(::shade);)",
       cpu_kernel_symbol);
@@ -97,9 +118,13 @@ PixelKernel compile_pixel_kernel(const KernelSource& source, std::optional<int> 
   const auto compile = [&](CompileRequest request) {
     request.architecture = architecture.value_or(0);
     request.cancel = cancel;
-    Compiled compiled = architecture ? compile_for_cuda(request) : compile_for_cpu(request);
-    compiled.require_success();
-    return compiled;
+    return architecture ? compile_for_cuda(request) : compile_for_cpu(request);
+  };
+  // Where the cause of a failure is a typo, the compiler explains it best without the wrapper.
+  const auto report_typos = [&] {
+    const Compiled alone = compile(with_header(source));
+    if (!alone.succeeded()) report_open_brace(code);
+    alone.require_success();
   };
 
   PixelKernel kernel;
@@ -110,14 +135,25 @@ PixelKernel compile_pixel_kernel(const KernelSource& source, std::optional<int> 
     }
     if (split_at_commas(shade->arguments).size() > 1) kernel.schema = read_params(code);
   } catch (const Error&) {
-    // Where the cause is a typo, the compiler explains it better.
-    compile({.source = source, .device_by_default = true});
+    report_typos();
     throw;
   }
+
   const std::string place = line_directive(code.files[shade->name->file].name, shade->name->line);
   kernel.compiled =
       compile(wrap(source, place, architecture.has_value(), layout_check(kernel.schema)));
-  return kernel;
+  if (kernel.compiled.succeeded()) return kernel;
+
+  const Diagnostic& first = *std::ranges::find(kernel.compiled.diagnostics,
+                                               Diagnostic::Severity::error, &Diagnostic::severity);
+  if (first.line == shade->name->line && !is_from_layout_check(first)) {
+    report_typos();
+    fail(
+        "{}: write it outside any namespace as '__device__ float4 shade(ks::Pixel p)' or "
+        "'__device__ float4 shade(ks::Pixel p, const Params& params)'",
+        code.place(*shade->name));
+  }
+  fail("{}", describe_errors(kernel.compiled.diagnostics));
 }
 
 }  // namespace ks

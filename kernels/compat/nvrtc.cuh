@@ -49,17 +49,48 @@ using ulong = unsigned long;
 
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
 
+#include <kernelscope/detail/math_list.hpp>
+
 #include "math_constants.hpp"
+
+// NVRTC has each function for floats and for doubles, which makes sqrt(2) and fmod(x, 1.0)
+// ambiguous. As in <cmath>, integers and mixed arguments become doubles.
+namespace ks::detail {
+template <bool AreNumbers>
+struct Promoted {};
+template <>
+struct Promoted<true> {
+  using Type = double;
+};
+template <typename... T>
+using DoubleFor = typename Promoted<((!__is_class(T) && !__is_union(T)) && ...)>::Type;
+}  // namespace ks::detail
+
+#define KS_PROMOTE_1(name)                        \
+  template <typename T>                           \
+  __device__ ks::detail::DoubleFor<T> name(T x) { \
+    return name(double(x));                       \
+  }                                               \
+  namespace std {                                 \
+  using ::name;                                   \
+  }
+#define KS_PROMOTE_2(name)                                \
+  template <typename A, typename B>                       \
+  __device__ ks::detail::DoubleFor<A, B> name(A a, B b) { \
+    return name(double(a), double(b));                    \
+  }                                                       \
+  namespace std {                                         \
+  using ::name;                                           \
+  }
+KS_MATH_OF_1(KS_PROMOTE_1)
+KS_MATH_OF_2(KS_PROMOTE_2)
 
 namespace std {
 
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
 using ::intptr_t, ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t, ::uintptr_t;
 
-using ::abs, ::ceil, ::copysign, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::round, ::trunc;
-using ::acos, ::asin, ::atan, ::atan2, ::cos, ::cosh, ::sin, ::sinh, ::tan, ::tanh;
-using ::cbrt, ::exp, ::exp2, ::hypot, ::log, ::log10, ::log2, ::pow, ::sqrt;
-using ::isfinite, ::isinf, ::isnan;
+using ::abs, ::fma, ::isfinite, ::isinf, ::isnan, ::signbit;
 
 template <typename T>
 __device__ constexpr const T& min(const T& a, const T& b) {

@@ -19,6 +19,7 @@ __device__ __noinline__ int first_untrue(float half) {
       sine == 1, __sinf(half - half) == 0, __expf(0) == 1, __powf(half, 2) == 0.25f,
       __saturatef(NAN) == 0, __float_as_uint(half) == 0x3f000000u, __float2int_rn(half + 2) == 2,
       __float2int_rz(1e20f) == INT_MAX, __clz(0) == 32, __brev(1) == 1u << 31, __popc(7) == 3,
+      sizeof(sqrt(2)) == 8, fmod(half, 1.0) == half, std::max(std::sqrt(4), 1.0) == 2,
       isnan(NAN), !isfinite(INFINITY), uint8_t(uint(257)) == 1, M_PI > 3,
       ks::cross(float3{1, 0, 0}, float3{0, 1, 0}).z == 1, ks::smoothstep(0, 1, half) == half,
       ks::reflect(float2{1, -1}, float2{0, 1}).y == 1, ks::clamp(float2{-1, 2}, 0, 1).y == 1};
@@ -82,6 +83,7 @@ TEST_F(CpuCompile, ErrorsHaveTheUsersLines) {
   ASSERT_GE(compiled.diagnostics.size(), 2U);
   EXPECT_THAT(to_string(compiled.diagnostics[0]), testing::HasSubstr("k.cu:2: "));
   EXPECT_THAT(to_string(compiled.diagnostics[1]), testing::HasSubstr("k.cu:3: "));
+  EXPECT_THAT([&] { run("", "threadIdx.x"); }, test::fails_with("'threadIdx' needs a GPU"));
   EXPECT_THAT([&] { run("int absent();", "absent()"); }, test::fails_with("absent()"));
 }
 

@@ -62,7 +62,10 @@ __device__ float4 shade(const ks::Pixel& p) { return {helper(p.x), 0, 0, 1}; })"
 TEST_P(PixelKernelOn, MistakesNameTheUsersLine) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"\n__device__ float4 shade(int, int, int) { return {}; }", "ré.cu:3: "},
-           {"\n__device__ float shade(ks::Pixel) { return 0; }", "ré.cu:3: "},
+           {"\n__device__ float shade(ks::Pixel) { return 0; }", "ré.cu:3: write it"},
+           {"__device__ float4 shade(ks::Pixel p) {\nif (p.x) {\nreturn {};\n}",
+            "ré.cu:2: a '}' is missing"},
+           {"\n__device__ float4 shade(ks::Pixel) { return typo; }", "typo"},
            {std::string("struct Params {\nfloat w[2]; };\n") + shade_with_params,
             "ré.cu:3: 'float w[2]'"},
            {std::string("struct Params {\nfloat a = 1 int b; };\n") + shade_with_params,
