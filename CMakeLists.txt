@@ -11,6 +11,7 @@ include(cmake/embed.cmake)
 add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(app)
+add_subdirectory(benchmarks)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -7,6 +7,7 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS KS_VERSION="
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(kernelscope PRIVATE
   CLI11::CLI11
+  ks_bench
   ks_os
   ks_render
 )

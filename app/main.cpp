@@ -12,6 +12,9 @@
 namespace ks {
 
 extern const CommandInfo render_command;
+extern const CommandInfo bench_command;
+extern const CommandInfo compare_command;
+extern const CommandInfo tune_command;
 extern const CommandInfo list_command;
 extern const CommandInfo new_command;
 extern const CommandInfo check_command;
@@ -20,10 +23,8 @@ namespace {
 
 std::vector<CommandInfo> named_commands() {
   return {
-      render_command,
-      list_command,
-      new_command,
-      check_command,
+      render_command, bench_command, compare_command, tune_command,
+      list_command,   new_command,   check_command,
   };
 }
 

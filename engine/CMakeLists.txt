@@ -19,3 +19,4 @@ set(examples "${PROJECT_SOURCE_DIR}/examples/kernels")
 ks_embed(ks_program example_sources "${examples}" "${examples}/life.cu"
   "${examples}/reaction-diffusion.cu" "${examples}/path-tracer.cu" "${examples}/starter.cu")
 ks_module(render PUBLIC ks_program ks_interop nlohmann_json::nlohmann_json)
+ks_module(bench PUBLIC ks_render PRIVATE ks_os)

@@ -22,6 +22,7 @@ class SettingsOptions : Pinned {
   [[nodiscard]] std::vector<Settings> resolve_all(const Settings& base = {}) const;
 
   [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] bool names_paths() const { return !paths_.empty(); }
 
  private:
   using Edit = std::function<void(Settings&)>;

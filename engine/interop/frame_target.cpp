@@ -50,12 +50,16 @@ FrameTarget::~FrameTarget() {
   }
 }
 
+void FrameTarget::end_frame() {
+  if (!view_) return;
+  view_.reset();
+  path_->release();
+  unfinished_.push_back(make_fence());
+}
+
 void FrameTarget::wait_for_slot() {
-  if (view_) {
-    view_.reset();
-    path_->release();
-    unfinished_.push_back(make_fence());
-  }
+  end_frame();
+  path_->wait_for_slot();
   if (std::ssize(unfinished_) < spec().in_flight) return;
   const StageClock::Scope stage(setup_.clock, Stage::wait, Lane::cpu);
   wait_for(unfinished_.front(), setup_.context.stream());

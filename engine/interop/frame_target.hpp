@@ -15,8 +15,9 @@ class FrameTarget : Pinned {
   FrameTarget(const PathInfo& info, const Path::Setup& setup);
   ~FrameTarget();
 
-  /// Ends the last frame, whose view is then stale, and waits until another may start.
-  /// write() does so itself; call this first only to keep the wait apart.
+  /// Says that GL has issued its last read of the frame, and then waits until another may start.
+  /// write() does both itself; call them only to keep the wait apart from the work.
+  void end_frame();
   void wait_for_slot();
 
   /// One frame: `work(Destination)` writes it, on the context's stream. If that throws, the frame

@@ -56,6 +56,8 @@ class Path : Pinned {
   };
 
   virtual ~Path() = default;
+  /// For a path with a ring of its own: waits until the next slot is free. Precedes acquire().
+  virtual void wait_for_slot() {}
   virtual Destination acquire() = 0;
   virtual GlView submit() = 0;
   /// GL's last read of the submitted frame has been issued.

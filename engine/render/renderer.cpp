@@ -92,19 +92,15 @@ void Renderer::render(const FrameRequest& request) {
   const NvtxRange range("frame");
   const Moment moment{request.repeat && frames_ > 0 ? frames_ - 1 : frames_,
                       static_cast<float>(request.time), request.mouse, request.mouse_down};
-  target_->write([&](const Destination& destination) {
-    const FrameInputs frame = inputs_for(destination, moment);
+  write(moment, [&](const FrameInputs& frame) {
     if (request.poison) fill_target(frame, *request.poison, machine_.clock());
     run(*scene_.program, frame, machine_.clock());
   });
   frames_ = moment.frame + 1;
-  last_shown_.reset();
 }
 
-void Renderer::fill(float4 color) {
-  target_->write([&](const Destination& destination) {
-    fill_target(inputs_for(destination, {}), color, machine_.clock());
-  });
+void Renderer::write(const Moment& moment, const std::function<void(const FrameInputs&)>& work) {
+  target_->write([&](const Destination& destination) { work(inputs_for(destination, moment)); });
   last_shown_.reset();
 }
 

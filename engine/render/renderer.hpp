@@ -31,10 +31,14 @@ class Renderer : Pinned {
   /// Makes the next frame number 0, and drops what the program has kept.
   void restart();
 
-  void wait_for_slot() { target_->wait_for_slot(); }
   void render(const FrameRequest& request = {});
-  /// A frame of one colour, without the program.
-  void fill(float4 color);
+
+  /// A frame that `work` writes, in place of the program's usual run.
+  void write(const Moment& moment, const std::function<void(const FrameInputs&)>& work);
+
+  /// As for FrameTarget.
+  void end_frame() { target_->end_frame(); }
+  void wait_for_slot() { target_->wait_for_slot(); }
 
   /// The last frame; null before the first. It survives configure() until there is a new one.
   [[nodiscard]] const GlView* view() const;

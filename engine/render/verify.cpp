@@ -61,7 +61,8 @@ Image verify_reference(Machine& machine, const Scene& scene) {
 }
 
 bool verify_pixels(Renderer& renderer, const Image& reference) {
-  renderer.fill(poison);
+  StageClock& clock = renderer.machine().clock();
+  renderer.write({}, [&](const FrameInputs& frame) { fill_target(frame, poison, clock); });
   const Image filled = renderer.read_frame();
   if (!is_poison(filled, 0, 0) ||
       !is_poison(filled, filled.size.width - 1, filled.size.height - 1)) {

@@ -2,8 +2,8 @@
 #include <kernelscope/kernel.cuh>
 
 struct Params {
-  float2 center = {-0.7453f, 0.1127f};  // [-2, 2] The point in the middle of the frame
-  float zoom = 160.0f;                  // [0.5, 20000] [log] At 1, the frame is 2.5 high
+  float2 center = {-0.7463f, 0.1102f};  // [-2, 2] The point in the middle of the frame
+  float zoom = 420.0f;                  // [0.5, 20000] [log] At 1, the frame is 2.5 high
   int iterations = 512;                 // [1, 4096] [log] The most that a pixel gets
   float cycle = 0.05f;                  // [-1, 1] Turns of the palette in a second
 };

@@ -70,14 +70,16 @@ class HostPath final : public Path {
     }
   }
 
+  void wait_for_slot() override {
+    const GlFence uploaded = std::move(ring_[(current_ + 1) % ring_.size()].uploaded);
+    if (!uploaded) return;
+    const StageClock::Scope stage(setup_.clock, Stage::wait, Lane::cpu);
+    wait_for(uploaded, setup_.context.stream());
+  }
+
   Destination acquire() override {
     current_ = (current_ + 1) % ring_.size();
-    Slot& slot = ring_[current_];
-    if (slot.uploaded) {
-      const StageClock::Scope stage(setup_.clock, Stage::wait, Lane::cpu);
-      wait_for(slot.uploaded, setup_.context.stream());
-    }
-    return {.pixels = on_device_ ? on_device_.get() : slot.memory};
+    return {.pixels = on_device_ ? on_device_.get() : ring_[current_].memory};
   }
 
   GlView submit() override {

@@ -1,0 +1,75 @@
+#include "app/cli/command.hpp"
+#include "app/cli/image_check.hpp"
+#include "bench/text_table.hpp"
+#include "bench/verdicts.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "image/image_file.hpp"
+
+namespace ks {
+namespace {
+
+class Compare final : public Command {
+ public:
+  explicit Compare(Options& options) : images_(options) {
+    options.positional("A", "An image, or an earlier report from 'bench --json'", first_, true);
+    options.positional("B", "Another image, or the later report", second_, true);
+    options.value("--fail-above", "PERCENT",
+                  "For reports: exit with 1 if a case got slower by more than this, and its noise",
+                  [&](const std::string& text) { fail_above_ = parse_number(text, 0, 1e9); });
+  }
+
+  int run() override {
+    if (is_image_file(first_) || is_image_file(second_)) {
+      if (fail_above_) fail_usage("--fail-above is for reports; for images, use --tolerance");
+      const Image first = read_image(first_);
+      return images_.run(first, read_image(second_));
+    }
+    const BenchReport before = read_report(first_);
+    const BenchReport after = read_report(second_);
+    if (images_.tolerance_given())
+      fail_usage("--tolerance is for images; for reports, use --fail-above");
+    return show(compare_reports(before, after));
+  }
+
+ private:
+  [[nodiscard]] int show(const ReportChange& change) const {
+    for (const std::string& warning : change.warnings) log(LogLevel::warning, warning);
+    if (change.cases.empty()) {
+      fail(
+          "the reports have no case in common: the same kernel, path, format, size, --present "
+          "and --in-flight");
+    }
+    TextTable table{{{"case", "before", "after", "change", "verdict"}}};
+    int failures = 0;
+    for (const CaseChange& one : change.cases) {
+      const bool too_slow =
+          one.verdict == Verdict::slower && one.percent() > fail_above_.value_or(0);
+      if (too_slow || one.lost_its_pixels) ++failures;
+      table.rows.push_back({one.name, format_time(one.before_us), format_time(one.after_us),
+                            fmt::format("{:+.1f}%", one.percent()),
+                            one.lost_its_pixels ? "WRONG PIXELS" : to_string(one.verdict)});
+    }
+    fmt::print("{}", table.plain());
+    if (!fail_above_ || failures == 0) return exit_done;
+    log(LogLevel::error,
+        fmt::format("{} of {} cases got more than {}% slower, or gave wrong pixels", failures,
+                    change.cases.size(), *fail_above_));
+    return exit_failed;
+  }
+
+  ImageCheck images_;
+  std::string first_;
+  std::string second_;
+  std::optional<double> fail_above_;
+};
+
+}  // namespace
+
+extern const CommandInfo compare_command{
+    "compare", "Compares two benchmark reports, or two images",
+    "  kernelscope compare before.json after.json --fail-above 5\n"
+    "  kernelscope compare golden.exr out.exr --tolerance 1e-4",
+    make_command<Compare>};
+
+}  // namespace ks

@@ -1,0 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+add_executable(kernelscope_targets ${sources})
+ks_share_headers(kernelscope_targets "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(kernelscope_targets PRIVATE ks_bench ks_os)
+target_precompile_headers(kernelscope_targets REUSE_FROM ks_precompiled)
+set_source_files_properties(kernels.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# NPP is a peer to measure against where it is installed, and never a dependency.
+find_path(KS_NPP_INCLUDE_DIR nppi_geometry_transforms.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_library(KS_NPP_LIBRARY nppig HINTS ${CUDAToolkit_LIBRARY_DIR})
+if(KS_NPP_INCLUDE_DIR AND KS_NPP_LIBRARY)
+  set_source_files_properties(npp.cpp PROPERTIES COMPILE_DEFINITIONS KS_HAVE_NPP)
+  target_include_directories(kernelscope_targets SYSTEM PRIVATE "${KS_NPP_INCLUDE_DIR}")
+  target_link_libraries(kernelscope_targets PRIVATE "${KS_NPP_LIBRARY}")
+endif()

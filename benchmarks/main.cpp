@@ -1,0 +1,46 @@
+// Measures Kernelscope against its targets, and prints the tables of docs/performance.md.
+// Arguments name the parts to run; by default, all. It exits with 1 if a target is missed.
+#include <array>
+
+#include "bench/report.hpp"
+#include "benchmarks/scoreboard.hpp"
+#include "core/log.hpp"
+#include "core/names.hpp"
+
+namespace ks {
+namespace {
+
+struct Part {
+  std::string_view name;
+  void (*measure)(Machine&, Scoreboard&);
+};
+
+constexpr std::array<Part, 4> all_parts{{{"paths", measure_paths},
+                                         {"kernels", measure_kernels},
+                                         {"clocks", measure_clocks},
+                                         {"switching", measure_switching}}};
+
+int run_parts(std::span<char*> names) {
+  std::vector<Part> parts;
+  for (const char* name : names) parts.push_back(find_named(all_parts, name, "part"));
+  if (parts.empty()) parts.assign(all_parts.begin(), all_parts.end());
+
+  HeadlessMachine machine({BackendChoice::cuda});
+  fmt::print("{}", to_markdown({describe_system(machine)}));
+  Scoreboard score;
+  for (const Part& part : parts) part.measure(machine, score);
+  print_table("Targets", score.table());
+  return score.misses() == 0 ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace ks
+
+int main(int argc, char** argv) {
+  try {
+    return ks::run_parts(std::span(argv, argc).subspan(1));
+  } catch (const ks::Error& error) {
+    ks::log(ks::LogLevel::error, error.what());
+    return error.kind() == ks::ErrorKind::usage ? 2 : 1;
+  }
+}

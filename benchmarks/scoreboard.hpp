@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "bench/text_table.hpp"
+#include "render/machine.hpp"
+
+namespace ks {
+
+/// Each target, beside what was measured.
+class Scoreboard {
+ public:
+  void at_least(const std::string& what, double measured, double target, const char* unit = "×");
+  void at_most(const std::string& what, double measured, double target, const char* unit = "×");
+
+  [[nodiscard]] const TextTable& table() const { return table_; }
+  [[nodiscard]] int misses() const { return misses_; }
+
+ private:
+  void add(const std::string& what, double measured, const std::string& target, const char* unit,
+           bool met);
+
+  TextTable table_{{{"", "Target", "Measured", "Met"}}};
+  int misses_ = 0;
+};
+
+/// Prints a table as Markdown, under a heading.
+void print_table(const std::string& heading, const TextTable& table);
+
+// The benchmark's parts, one to a file. Each prints its own figures, and scores its targets.
+void measure_paths(Machine& machine, Scoreboard& score);
+void measure_kernels(Machine& machine, Scoreboard& score);
+void measure_clocks(Machine& machine, Scoreboard& score);
+void measure_switching(Machine& machine, Scoreboard& score);
+
+}  // namespace ks

@@ -1,0 +1,115 @@
+#include "bench/session.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "render/verify.hpp"
+
+namespace ks {
+namespace {
+
+bool differ_only_in_path(Settings a, const Settings& b) {
+  a.path = b.path;
+  return a == b;
+}
+
+}  // namespace
+
+std::vector<Scene> on_every_path(Machine& machine, const Scene& scene) {
+  std::vector<Scene> scenes;
+  for (const PathInfo& path : all_paths()) {
+    if (why_unfit(scene.program->info(), path) || machine.why_unavailable(path)) continue;
+    scenes.push_back(scene);
+    scenes.back().settings.path = path.name;
+  }
+  return scenes;
+}
+
+Size default_present(Size frame) {
+  const double scale = std::min({1.0, 1920.0 / frame.width, 1080.0 / frame.height});
+  const auto scaled = [&](int side) {
+    return std::max(1, static_cast<int>(std::lround(side * scale)));
+  };
+  return {scaled(frame.width), scaled(frame.height)};
+}
+
+BenchSession::BenchSession(Machine& machine, BenchPlan plan)
+    : machine_(machine),
+      present_(plan.present),
+      rule_(plan.rule),
+      total_(plan.cases.size()),
+      waiting_(plan.cases.begin(), plan.cases.end()),
+      report_{describe_system(machine)} {}
+
+BenchResult BenchSession::blank_result(const Scene& scene) const {
+  const FrameSpec spec = scene.spec();
+  return {.kernel = scene.settings.kernel,
+          .path = scene.settings.path,
+          .format = spec.format,
+          .size = spec.size,
+          .present = present_.value_or(default_present(spec.size)),
+          .in_flight = spec.in_flight};
+}
+
+void BenchSession::start_next() {
+  const Scene& scene = waiting_.front();
+  BenchResult result = blank_result(scene);
+  try {
+    auto loop = std::make_unique<SceneLoop>(machine_, scene, result.present);
+    if (running_.empty()) reference_ = verify_reference(machine_, scene);
+    result.path = loop->renderer().path().name;
+    result.verified = verify_pixels(loop->renderer(), reference_);
+    Sampler sampler(machine_, *loop, rule_);
+    running_.push_back({std::move(loop), std::move(sampler), result});
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::device_fault || error.kind() == ErrorKind::usage) throw;
+    if (error.kind() == ErrorKind::out_of_memory && !running_.empty()) {
+      gathering_ = false;  // it may fit once the others are done
+      return;
+    }
+    failures_.push_back(
+        fmt::format("{} {}: {}", describe_frame(result), result.path, error.what()));
+  }
+  waiting_.pop_front();
+}
+
+void BenchSession::sample_next() {
+  for (std::size_t tries = 0; tries < running_.size(); ++tries) {
+    Sampler& sampler = running_[turn_++ % running_.size()].sampler;
+    if (sampler.done()) continue;
+    sampler.step();
+    return;
+  }
+  for (Running& finished : running_) {
+    finished.result.figures = finished.sampler.figures();
+    report_.results.push_back(std::move(finished.result));
+  }
+  running_.clear();
+  gathering_ = true;
+}
+
+void BenchSession::step() {
+  if (done()) return;
+  gathering_ =
+      gathering_ && !waiting_.empty() &&
+      (running_.empty() || differ_only_in_path(running_[0].loop->renderer().scene().settings,
+                                               waiting_.front().settings));
+  if (gathering_) {
+    start_next();
+  } else {
+    sample_next();
+  }
+}
+
+double BenchSession::progress() const {
+  auto finished = static_cast<double>(total_ - waiting_.size() - running_.size());
+  for (const Running& running : running_) finished += running.sampler.progress();
+  return total_ > 0 ? finished / static_cast<double>(total_) : 1;
+}
+
+std::string BenchSession::activity() const {
+  if (done()) return "";
+  return describe_frame(running_.empty() ? blank_result(waiting_.front()) : running_[0].result);
+}
+
+}  // namespace ks

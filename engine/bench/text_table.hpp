@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ks {
+
+/// Rows of cells, the first of them the heading.
+struct TextTable {
+  std::vector<std::vector<std::string>> rows;
+  std::size_t left_columns = 1;  // those after them are aligned right
+
+  [[nodiscard]] std::string plain() const;
+  [[nodiscard]] std::string markdown() const;
+  /// RFC 4180. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+  [[nodiscard]] std::string csv() const;
+};
+
+/// `text`, so that Markdown shows it as it is.
+std::string escape_markdown(const std::string& text);
+
+}  // namespace ks

@@ -1,0 +1,77 @@
+#include "bench/tuner.hpp"
+
+#include <algorithm>
+
+#include "bench/kernel_time.hpp"
+#include "bench/verdicts.hpp"
+#include "core/error.hpp"
+#include "render/verify.hpp"
+
+namespace ks {
+
+const TuneVariant& TuneReport::best() const {
+  const TuneVariant* fastest = &current;
+  for (const TuneVariant& variant : variants) {
+    if (variant.rejected.empty() && variant.kernel_us < fastest->kernel_us) fastest = &variant;
+  }
+  return judge(current.kernel_us, 0, fastest->kernel_us, 0) == Verdict::faster ? *fastest : current;
+}
+
+std::optional<std::string> why_untunable(const Machine& machine, const ProgramInfo& program) {
+  if (machine.cuda() == nullptr)
+    return "launch shapes are CUDA's, and kernels are running on the CPU";
+  if (!program.takes_block) return fmt::format("{} chooses its own launch shapes", program.name);
+  return std::nullopt;
+}
+
+Tuner::Tuner(Machine& machine, const Scene& scene) : renderer_(machine) {
+  const ProgramInfo& program = scene.program->info();
+  if (const auto reason = why_untunable(machine, program)) fail("cannot tune: {}", *reason);
+  renderer_.configure(scene);
+  reference_ = verify_reference(machine, scene);
+  report_.blocks = {{8, 8},  {16, 8},  {8, 32},  {16, 16}, {32, 4}, {32, 8},
+                    {64, 4}, {128, 2}, {256, 1}, {32, 16}, {32, 32}};
+  report_.pixels_per_thread = {1};
+  if (program.takes_pixels_per_thread) report_.pixels_per_thread = {1, 2, 4, 8, 16, 32};
+  report_.current = measure(scene.settings.shape);
+  if (!report_.current.rejected.empty()) {
+    fail("cannot tune: with its present shape, {}", report_.current.rejected);
+  }
+}
+
+TuneVariant Tuner::measure(const LaunchShape& shape) {
+  TuneVariant variant{shape};
+  try {
+    Scene scene = renderer_.scene();
+    scene.settings.shape = shape;
+    renderer_.configure(std::move(scene));
+    // Of several passes, the one that limits the block's size speaks for all.
+    for (const Pass& pass : renderer_.passes()) {
+      const PassResources needs = resources_of(pass, *renderer_.machine().cuda());
+      if (pass.stage == Stage::kernel && needs.registers >= variant.resources.registers) {
+        variant.resources = needs;
+      }
+    }
+    if (shape.block &&
+        std::cmp_greater(shape.block->pixels(), variant.resources.max_block_threads)) {
+      fail("the kernel allows {} threads in a block", variant.resources.max_block_threads);
+    }
+    if (!verify_pixels(renderer_, reference_)) fail("the pixels differ");
+    variant.kernel_us = kernel_time_us(renderer_);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::device_fault) throw;
+    variant.rejected = error.what();
+  }
+  return variant;
+}
+
+void Tuner::step() {
+  if (done()) return;
+  const std::size_t index = report_.variants.size();
+  const std::size_t columns = report_.pixels_per_thread.size();
+  LaunchShape shape{.block = report_.blocks[index / columns]};
+  if (columns > 1) shape.pixels_per_thread = report_.pixels_per_thread[index % columns];
+  report_.variants.push_back(measure(shape));
+}
+
+}  // namespace ks
