@@ -39,8 +39,8 @@ Diagnostic read_place(std::string_view text) {
   if (text.ends_with(')')) {
     text.remove_suffix(1);
     line = take_last_number(text, '(');
-  } else if ((line = take_last_number(text, ':'))) {
-    line = take_last_number(text, ':').value_or(*line);
+  } else if (const auto last = take_last_number(text, ':')) {
+    line = take_last_number(text, ':').value_or(*last);
   }
   if (!line) return {};
   return {fs::path(text).lexically_normal(), *line};

@@ -89,7 +89,7 @@ void annotate(Control& control, std::string_view comment, const Declarations& kn
   if (control.color && (!is_floating(control.scalar) || control.components < 3)) {
     fail("[color] needs a float3 or a float4");
   }
-  if (control.logarithmic && !(control.range && control.range->low > 0)) {
+  if (control.logarithmic && (!control.range || control.range->low <= 0)) {
     fail("[log] needs a range above zero, such as [0.01, 100]");
   }
 }

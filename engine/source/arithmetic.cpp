@@ -21,7 +21,7 @@ Number convert(Number number, Scalar scalar) {
     const double modulus = highest_value(scalar) + 1;
     whole -= std::floor(whole / modulus) * modulus;
   }
-  if (!(whole >= lowest_value(scalar) && whole <= highest_value(scalar))) {
+  if (!can_hold(scalar, whole)) {
     fail("{} is not within {:.0f} to {:.0f}", number.value, lowest_value(scalar),
          highest_value(scalar));
   }

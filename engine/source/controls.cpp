@@ -42,7 +42,7 @@ std::optional<double> parse_number(Scalar scalar, std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const auto value =
       scalar == Scalar::float32 ? parse_whole_text<float>(text) : parse_whole_text<double>(text);
-  if (!value || !(*value >= lowest_value(scalar) && *value <= highest_value(scalar))) return {};
+  if (!value || !can_hold(scalar, *value)) return {};
   if (!is_floating(scalar) && *value != std::trunc(*value)) return {};
   return value;
 }

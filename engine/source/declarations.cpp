@@ -198,7 +198,7 @@ ControlValue Declarations::initial_value(ValueType type, Tokens initialiser) con
   ControlValue value{};
   for (std::size_t i = 0; i < parts.size(); ++i) {
     value.at(i) = convert(evaluate(parts[i]), type.scalar).value;
-    if (value.at(i) > highest_value(type.scalar) || value.at(i) < lowest_value(type.scalar)) {
+    if (!can_hold(type.scalar, value.at(i))) {
       fail("it is too large for {}", type_name(type));
     }
   }

@@ -85,6 +85,10 @@ double highest_value(Scalar scalar) {
   return info(scalar).highest;
 }
 
+bool can_hold(Scalar scalar, double value) {
+  return value >= lowest_value(scalar) && value <= highest_value(scalar);
+}
+
 void store_scalar(Scalar scalar, double value, std::byte* destination) {
   const auto store = [&](auto typed) { std::memcpy(destination, &typed, scalar_bytes(scalar)); };
   if (scalar == Scalar::float64) return store(value);

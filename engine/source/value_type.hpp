@@ -28,6 +28,9 @@ bool is_floating(Scalar scalar);
 double lowest_value(Scalar scalar);
 double highest_value(Scalar scalar);
 
+/// Whether the value is within those limits, which NaN is not.
+bool can_hold(Scalar scalar, double value);
+
 /// Writes scalar_bytes() bytes. The value must be within the type's limits.
 void store_scalar(Scalar scalar, double value, std::byte* destination);
 

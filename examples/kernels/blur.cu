@@ -38,8 +38,9 @@ __global__ void __launch_bounds__(tile* tile)
     weights[column] = expf(-0.5f * deviations * deviations);
   }
   for (int i = row * tile + column; i < span * span; i += tile * tile) {
-    // The texture clamps what lies outside the image.
-    pixels[i] = tex2D<float4>(input, left - radius + i % span, top - radius + i / span);
+    const int x = left - radius + i % span;
+    const int y = top - radius + i / span;
+    pixels[i] = tex2D<float4>(input, x, y);  // the texture clamps what lies outside the image
   }
   __syncthreads();
 

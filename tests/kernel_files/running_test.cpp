@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "image/image_file.hpp"
 #include "program/catalogue.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
@@ -102,6 +103,28 @@ TEST_P(KernelFile, ThePathTracersNoiseFades) {
     return sum;
   };
   EXPECT_LT(error_after(32), error_after(1) / 3);
+}
+
+class KernelFileOnGpu : public test::OnGpu {};
+
+TEST_F(KernelFileOnGpu, TheBlurSpreadsAPointIntoAGaussian) {
+  const TemporaryFolder folder;
+  Image point({45, 35}, 4, SampleType::uint8);
+  point.row(15)[16 * 4] = std::byte{255};  // at a block's corner
+  write_image(folder / "point.png", point);
+  const Image blurred = render({.kernel = test::source_folder() / "examples/kernels/blur.cu",
+                                .input = folder / "point.png",
+                                .format = Format::rgba32f});
+  const auto weight = [](int offset) {
+    return std::abs(offset) > 12 ? 0 : std::exp(offset * offset / -32.0);
+  };
+  double total = 0;
+  for (int offset = -12; offset <= 12; ++offset) total += weight(offset);
+  for (int y = 0; y < 35; ++y) {
+    for (int x = 0; x < 45; ++x) {
+      ASSERT_NEAR(blurred.sample(x, y, 0), weight(x - 16) * weight(y - 15) / (total * total), 1e-6);
+    }
+  }
 }
 
 class KernelFileOnCpu : public test::OnCpu {};

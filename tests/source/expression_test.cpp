@@ -1,5 +1,6 @@
 #include "source/expression.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <cmath>
@@ -46,7 +47,7 @@ TEST(Expression, ErrorsNameTheColumn) {
 
 TEST(Expression, ConstantsAgreeWithTheCompiler) {
 #define EXPECT_AS_COMPILED(code) EXPECT_EQ(constant(#code), static_cast<double>(code))
-  EXPECT_AS_COMPILED(-7 / 2);
+  EXPECT_AS_COMPILED(-7 / 2);  // NOLINT(bugprone-integer-division): that is what is tested
   EXPECT_AS_COMPILED(1.f / 3);
   EXPECT_AS_COMPILED(0.1f + 0.2);
   EXPECT_AS_COMPILED(2 * M_PI / 3);

@@ -1,3 +1,4 @@
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 #include <vector_functions.h>
 
@@ -25,7 +26,7 @@ COMPILED_AND_QUOTED(constexpr float tau = 2 * M_PI; using Color = float4;
                       bool linear = true;
                       Color tint = {1, 0.5f};
                       Filter filter = Filter::tent;
-                      float3 light = make_float3(1 / 2, -tau, 1e3f);
+                      float3 light = make_float3(7 % 4, -tau, 1e3f);
                       static constexpr int most = 1 << 4;
                       unsigned short low{most}, high = most * 2;
                       [[nodiscard]] float half() const {
