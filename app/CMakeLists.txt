@@ -8,6 +8,7 @@ set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_
 target_link_libraries(kernelscope PRIVATE
   CLI11::CLI11
   ks_bench
+  ks_doctor
   ks_os
   ks_render
 )

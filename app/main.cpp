@@ -16,6 +16,8 @@ extern const CommandInfo bench_command;
 extern const CommandInfo compare_command;
 extern const CommandInfo tune_command;
 extern const CommandInfo list_command;
+extern const CommandInfo doctor_command, probe_command;
+extern const CommandInfo profile_command, capture_command;
 extern const CommandInfo new_command;
 extern const CommandInfo check_command;
 
@@ -25,7 +27,17 @@ std::vector<CommandInfo> named_commands() {
   return {
       render_command, bench_command, compare_command, tune_command,
       list_command,   new_command,   check_command,
+      render_command,  list_command,    doctor_command, probe_command,
+      profile_command, capture_command, new_command,    check_command,
   };
+}
+
+/// One with no summary is for the program's own child processes, and no list shows it.
+CommandInfo find_command(std::string_view name) {
+  std::vector<CommandInfo> commands = named_commands();
+  std::erase_if(commands,
+                [&](const CommandInfo& c) { return c.summary.empty() && c.name != name; });
+  return find_named(commands, name, "command");
 }
 
 std::string overview() {
@@ -57,7 +69,7 @@ int dispatch(std::span<const std::string> arguments) {
   std::string name = "kernelscope";
   std::string footer = overview();
   if (!arguments.empty() && names_command(arguments.front())) {
-    info = CommandInfo(find_named(named_commands(), arguments.front(), "command"));
+    info = find_command(arguments.front());
     name += " " + arguments.front();
     footer.clear();
     arguments = arguments.subspan(1);

@@ -20,3 +20,5 @@ ks_embed(ks_program example_sources "${examples}" "${examples}/life.cu"
   "${examples}/reaction-diffusion.cu" "${examples}/path-tracer.cu" "${examples}/starter.cu")
 ks_module(render PUBLIC ks_program ks_interop nlohmann_json::nlohmann_json)
 ks_module(bench PUBLIC ks_render PRIVATE ks_os)
+ks_module(profile PUBLIC ks_render ks_os PRIVATE reproc++)
+ks_module(doctor PUBLIC ks_profile PRIVATE glfw ${CMAKE_DL_LIBS})

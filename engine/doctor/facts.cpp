@@ -1,0 +1,29 @@
+#include "doctor/facts.hpp"
+
+#include <fmt/format.h>
+
+#include "os/process.hpp"
+
+namespace ks {
+
+std::string cuda_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string assignments(const std::map<std::string, std::string>& variables) {
+  std::string text;
+  for (const auto& [name, value] : variables) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, shell_line({value}));
+  }
+  return text;
+}
+
+std::vector<Outcome*> outcomes_of(Observations& seen) {
+  std::vector outcomes{&seen.cuda.start, &seen.cuda.machine_code,  &seen.cuda.ptx,
+                       &seen.gl.context, &seen.gl.register_buffer, &seen.gl.register_image,
+                       &seen.pitfall};
+  for (PathFacts& path : seen.paths) outcomes.push_back(&path.pixels);
+  return outcomes;
+}
+
+}  // namespace ks

@@ -1,0 +1,2 @@
+ks_tests(doctor ks_doctor)
+add_dependencies(test_doctor kernelscope)

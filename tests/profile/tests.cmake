@@ -1,0 +1,2 @@
+ks_tests(profile ks_profile)
+add_dependencies(test_profile kernelscope)
