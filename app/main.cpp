@@ -25,10 +25,9 @@ namespace {
 
 std::vector<CommandInfo> named_commands() {
   return {
-      render_command, bench_command, compare_command, tune_command,
-      list_command,   new_command,   check_command,
-      render_command,  list_command,    doctor_command, probe_command,
-      profile_command, capture_command, new_command,    check_command,
+      render_command, bench_command,   compare_command, tune_command,
+      list_command,   new_command,     check_command,   doctor_command,
+      probe_command,  profile_command, capture_command,
   };
 }
 
