@@ -3,6 +3,7 @@
 #include "core/names.hpp"
 #include "image/image_file.hpp"
 #include "interop/path.hpp"
+#include "plain/layout.hpp"
 #include "program/catalogue.hpp"
 
 namespace ks {
@@ -48,6 +49,7 @@ SettingsOptions::SettingsOptions(Options& options, bool lists) : options_(option
   options.positional("FILE", "A kernel file, an image or a saved workspace", file_);
   add_frame_options();
   add_kernel_options();
+  add_plain_options();
   options.heading("OPTIONS");
 }
 
@@ -82,10 +84,8 @@ void SettingsOptions::add_frame_options() {
 
 void SettingsOptions::add_kernel_options() {
   options_.heading("KERNEL");
-  add("--block", "XxY", "Threads in a block", [](Settings& s, const std::string& text) {
-    const bool one_side = text.find_first_of("xX") == std::string::npos;
-    s.shape.block = parse_size(one_side ? text + "x1" : text);
-  });
+  add("--block", "XxY", "Threads in a block",
+      [](Settings& s, const std::string& text) { s.shape.block = parse_block(text); });
   add("--pixels-per-thread", "N", "For per-pixel kernels; 'kernelscope tune' finds the best",
       [](Settings& s, const std::string& text) {
         s.shape.pixels_per_thread = parse_integer(text, 1, max_pixels_per_thread);
@@ -97,6 +97,41 @@ void SettingsOptions::add_kernel_options() {
       [](Settings& s, const std::string& text) { s.kernel_options.defines.push_back(text); });
   add("--cuda-flag", "FLAG", "For the compiler, such as --cuda-flag=--use_fast_math; repeatable",
       [](Settings& s, const std::string& text) { s.kernel_options.cuda_flags.push_back(text); });
+}
+
+void SettingsOptions::add_plain_options() {
+  options_.heading("PLAIN __global__ KERNELS");
+  add("--entry", "NAME", "The kernel to run, such as blur or 'blur<3>'",
+      [](Settings& s, const std::string& text) { s.kernel_options.plain.entry = text; });
+  add("--bind", "NAME=VALUE",
+      "What an argument or a variable gets: an expression over w, h, input_w, input_h, time, "
+      "frame, mouse_x and mouse_y; or control, frame, input, buffer, file(PATH) or a list; "
+      "repeatable",
+      [](Settings& s, const std::string& text) {
+        add_binding(s.kernel_options.plain.bindings, text);
+      });
+  add("--grid", "EXPR[,EXPR]", "Blocks in the grid, rounded up",
+      [](Settings& s, const std::string& text) { s.kernel_options.plain.grid = text; });
+  add("--shared", "EXPR", "Bytes of dynamic shared memory",
+      [](Settings& s, const std::string& text) { s.kernel_options.plain.shared = text; });
+  add("--layout", "NAME[,PITCH]",
+      "What the frame's pointer holds: " + list_names(plain::all_layouts()),
+      [](Settings& s, const std::string& text) {
+        plain::find_layout(text.substr(0, text.find(',')));
+        s.kernel_options.plain.layout = text;
+      });
+  options_.flag("--opaque", "Ignores the kernel's alpha", [this] {
+    edits_.emplace_back([](Settings& s) { s.kernel_options.plain.opaque = true; });
+  });
+  add("--pass", "PASS",
+      "A kernel of several, as 'seed; once' or 'step; repeat 50; from=buffer(a); to=buffer(b); "
+      "swap a b'; repeatable",
+      [](Settings& s, const std::string& text) {
+        parse_pass(text);
+        s.kernel_options.plain.passes.push_back(text);
+      });
+  add("--view", "BUFFER[,LAYOUT]", "Shows a buffer in place of the frame",
+      [](Settings& s, const std::string& text) { s.kernel_options.plain.view = text; });
 }
 
 void SettingsOptions::add(const char* names, const char* placeholder, const std::string& help,
@@ -187,6 +222,17 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   for (const std::string& folder : settings.kernel_options.include_folders) add("-I", folder);
   for (const std::string& define : settings.kernel_options.defines) add("-D", define);
   for (const std::string& flag : settings.kernel_options.cuda_flags) add("--cuda-flag", flag);
+  const PlainOptions& plain = settings.kernel_options.plain;
+  for (const std::string& pass : plain.passes) add("--pass", pass);
+  for (const auto& [name, value] : {std::pair{"--entry", plain.entry},
+                                    {"--grid", plain.grid},
+                                    {"--shared", plain.shared},
+                                    {"--layout", plain.layout},
+                                    {"--view", plain.view}}) {
+    if (!value.empty()) add(name, value);
+  }
+  for (const auto& [name, value] : plain.bindings) add("--bind", fmt::format("{}={}", name, value));
+  if (plain.opaque) arguments.emplace_back("--opaque");
   return arguments;
 }
 

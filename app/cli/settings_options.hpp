@@ -33,6 +33,7 @@ class SettingsOptions : Pinned {
                 const std::string& help, Setter set);
   void add_frame_options();
   void add_kernel_options();
+  void add_plain_options();
 
   Options& options_;
   bool lists_;

@@ -2,16 +2,12 @@
 #include "app/cli/output.hpp"
 #include "app/cli/settings_options.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "plain/report.hpp"
 #include "program/file_program.hpp"
 
 namespace ks {
 namespace {
-
-std::string describe_figures(const KernelFigures& kernel) {
-  return fmt::format("{} registers; {} bytes of shared memory, {} of stack, {} spilled",
-                     kernel.registers, kernel.shared_bytes, kernel.stack_bytes,
-                     kernel.spill_store_bytes);
-}
 
 std::string describe_controls(const ControlSchema& schema) {
   if (schema.controls.empty()) return "\nIt has no controls.\n";
@@ -49,7 +45,7 @@ class Check final : public Command {
     }
     const KernelSource source = read_kernel(settings.kernel, settings.kernel_options);
     const std::string report =
-        is_per_pixel(source) ? check_per_pixel(source, settings) : check_plain(source);
+        is_per_pixel(source) ? check_per_pixel(source, settings) : check_plain(source, settings);
     if (ptx_ != "-" && sass_ != "-") write_report("-", report);
     return exit_done;
   }
@@ -63,23 +59,27 @@ class Check final : public Command {
     std::string text = finish(source, *info.compiled) + "\nIt is a per-pixel kernel.\n";
     for (const KernelFigures& kernel : info.compiled->kernels) {
       if (kernel.name == info.compiled->lowered_names.at(0))
-        text += "  " + describe_figures(kernel) + "\n";
+        text += "  " + plain::describe(kernel) + "\n";
     }
     if (info.reads_input) text += "  reads the input image\n";
     if (info.keeps_state) text += "  reads the previous frame\n";
     return text + describe_controls(info.schema);
   }
 
-  [[nodiscard]] std::string check_plain(const KernelSource& source) const {
+  [[nodiscard]] std::string check_plain(const KernelSource& source,
+                                        const Settings& settings) const {
     if (!architecture_)
       fail("'{}' has plain __global__ kernels, which need a GPU", source.file.string());
-    const Compiled compiled = compile_for_cuda({.source = source, .architecture = *architecture_});
-    compiled.require_success();
-    std::string text = finish(source, compiled) + "\nKernels\n";
-    for (const KernelFigures& kernel : compiled.kernels) {
-      text += fmt::format("  {}: {}\n", kernel.name, describe_figures(kernel));
-    }
-    return text;
+    const plain::Analysis analysis =
+        plain::analyse(source, settings.kernel_options.plain, *architecture_);
+    const std::string text = finish(source, *analysis.compiled) +
+                             plain::report(analysis, settings.format, settings.shape.block);
+    for (const std::string& warning : analysis.warnings) log(LogLevel::warning, warning);
+    // What did bind helps in mending what did not.
+    if (!analysis.problems.empty() && ptx_ != "-" && sass_ != "-") write_report("-", text);
+    analysis.require_runnable();
+    pack_controls(analysis.schema, settings.controls);
+    return text + describe_controls(analysis.schema);
   }
 
   /// Logs the warnings, writes the listings, and gives the report's first line.

@@ -6,6 +6,7 @@
 #include "program/catalogue.hpp"
 #include "program/cuda_library.hpp"
 #include "program/pixel_program.hpp"
+#include "program/plain_program.hpp"
 
 namespace ks {
 namespace {
@@ -57,7 +58,10 @@ std::shared_ptr<const Program> load_file_program(const std::string& kernel,
         "'__device__ float4 shade(ks::Pixel p)'",
         kernel);
   }
-  fail("'{}' has no '__device__ float4 shade(ks::Pixel p)'", kernel);
+  ProgramInfo info = describe_plain_file(
+      source, plain::analyse(source, options.plain, device->architecture, cancel));
+  log_warnings(*info.compiled);
+  return make_plain_program(std::move(info), *device);
 }
 
 ProgramInfo describe_pixel_file(const KernelSource& source, PixelKernel kernel) {

@@ -14,6 +14,9 @@
 namespace ks {
 
 struct Compiled;
+namespace plain {
+struct Analysis;
+}
 
 /// What the user chose of a launch's shape. The program picks the rest.
 struct LaunchShape {
@@ -48,7 +51,8 @@ struct ProgramInfo {
   std::string source;                        // empty where it is not one file that users can copy
   std::vector<std::filesystem::path> files;  // a user's file, then what it includes
   ControlSchema schema;
-  std::shared_ptr<const Compiled> compiled;  // null unless it was compiled at run time
+  std::shared_ptr<const Compiled> compiled;         // null unless it was compiled at run time
+  std::shared_ptr<const plain::Analysis> analysis;  // null unless it has plain kernels
 
   bool reads_input = false;
   bool keeps_state = false;  // a frame depends on the ones before
@@ -73,6 +77,8 @@ class Program : Pinned {
 
   [[nodiscard]] const ProgramInfo& info() const { return info_; }
 
+  /// On CUDA, comes before each plan that is launched: for work that is not one of its passes.
+  virtual void prepare(const FrameInputs& /*frame*/, StageClock& /*clock*/) const {}
   /// The launches that make one frame on CUDA.
   [[nodiscard]] virtual std::vector<Pass> plan(const FrameInputs& frame) const = 0;
   virtual void run_on_cpu(const FrameInputs& frame) const = 0;

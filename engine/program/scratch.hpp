@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,18 @@ class Scratch {
   /// The buffer of that name. It is made anew, all zeros, when its size changes.
   void* buffer(const std::string& name, std::size_t bytes);
 
+  /// One object of the program's own, made from `arguments` at the first call after clear().
+  template <typename T, typename... Arguments>
+  T& state(Arguments&&... arguments) {
+    if (!state_) state_ = std::make_shared<T>(std::forward<Arguments>(arguments)...);
+    return *static_cast<T*>(state_.get());
+  }
+
   /// Frees every buffer, which waits for the work that uses them.
-  void clear() { buffers_.clear(); }
+  void clear() {
+    buffers_.clear();
+    state_.reset();
+  }
 
  private:
   struct Buffer {
@@ -29,6 +40,7 @@ class Scratch {
 
   const Context* context_;
   std::map<std::string, Buffer> buffers_;
+  std::shared_ptr<void> state_;
 };
 
 }  // namespace ks

@@ -21,7 +21,8 @@ double Scene::bytes_per_frame() const {
   const FrameSpec frame = spec();
   std::size_t bytes = frame.row_bytes() * frame.size.height;
   if (program->info().reads_input) bytes += input->image().bytes.size();
-  if (program->info().keeps_state) bytes += 2 * sizeof(float4) * frame.size.pixels();
+  if (program->info().keeps_state && !program->info().analysis)
+    bytes += 2 * sizeof(float4) * frame.size.pixels();
   return static_cast<double>(bytes);
 }
 

@@ -12,6 +12,14 @@ void for_each_field(S& settings, Visit visit) {
   visit("include_folders", settings.kernel_options.include_folders);
   visit("defines", settings.kernel_options.defines);
   visit("cuda_flags", settings.kernel_options.cuda_flags);
+  visit("entry", settings.kernel_options.plain.entry);
+  visit("grid", settings.kernel_options.plain.grid);
+  visit("shared", settings.kernel_options.plain.shared);
+  visit("layout", settings.kernel_options.plain.layout);
+  visit("view", settings.kernel_options.plain.view);
+  visit("opaque", settings.kernel_options.plain.opaque);
+  visit("bindings", settings.kernel_options.plain.bindings);
+  visit("passes", settings.kernel_options.plain.passes);
   visit("controls", settings.controls);
   visit("block", settings.shape.block);
   visit("pixels_per_thread", settings.shape.pixels_per_thread);

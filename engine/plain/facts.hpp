@@ -1,0 +1,48 @@
+// What a kernel's compiled code shows. The compiler has resolved macros, templates and helper
+// functions by then, and has dropped what is never used.
+#pragma once
+
+#include <string>
+
+#include "plain/layout.hpp"
+#include "plain/ptx.hpp"
+
+namespace ks::plain {
+
+struct KernelFacts {
+  bool thread_x = false;  // it reads threadIdx.x
+  bool thread_y = false;
+  bool block_x = false;  // it reads blockIdx.x
+  bool block_y = false;
+  bool grid_width = false;  // it reads gridDim.x
+  bool static_shared = false;
+  bool dynamic_shared = false;
+  std::size_t max_threads = 0;             // from __launch_bounds__; 0 without
+  const Layout* surface_layout = nullptr;  // from its first store to a surface
+  bool integer_texture = false;            // it fetches integers, not floats
+  bool linear_texture = false;             // it uses tex1Dfetch
+
+  [[nodiscard]] bool is_2d() const { return thread_y || block_y; }
+};
+
+KernelFacts read_facts(const PtxModule& module, const PtxFunction& kernel);
+
+/// What is done through an address. One that goes where it cannot be followed counts as both.
+struct Access {
+  bool reads = false;
+  bool writes = false;
+
+  Access& operator|=(Access other) {
+    reads = reads || other.reads;
+    writes = writes || other.writes;
+    return *this;
+  }
+  bool operator==(const Access&) const = default;
+};
+
+/// For the pointer or handle that lies `offset` bytes into an argument.
+Access argument_access(const PtxFunction& kernel, std::size_t argument, std::size_t offset);
+Access variable_access(const PtxModule& module, const PtxFunction& kernel,
+                       const std::string& symbol);
+
+}  // namespace ks::plain

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plain/outline.hpp"
+#include "source/expression.hpp"
+
+namespace ks::plain {
+
+/// Comma-separated expressions over the frame's variables and the file's own constants.
+class Formula {
+ public:
+  /// Which variables there are. Each level has those of the ones before.
+  enum class Scope {
+    sizes,   // w, h, input_w, input_h
+    frame,   // time, frame, mouse_x, mouse_y, mouse_down
+    launch,  // step, block_x, block_y, pitch, stride, input_pitch, input_stride
+  };
+
+  Formula() = default;
+  /// Throws a usage error that names the column.
+  Formula(const std::string& text, const Outline& outline, Scope scope);
+
+  [[nodiscard]] bool empty() const { return parts_.empty(); }
+  [[nodiscard]] std::size_t size() const { return parts_.size(); }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] bool uses(std::string_view variable) const;
+  [[nodiscard]] bool uses_input_size() const { return uses("input_w") || uses("input_h"); }
+  [[nodiscard]] bool uses_frame_pitch() const { return uses("pitch") || uses("stride"); }
+
+  [[nodiscard]] double evaluate(const Expression::Variables& values, std::size_t part = 0) const;
+
+  /// Rounded up. One outside the range is a usage error that says `what` it was for.
+  [[nodiscard]] std::size_t count(const Expression::Variables& values, std::string_view what,
+                                  double low, double high, std::size_t part = 0) const;
+
+ private:
+  std::string text_;
+  std::vector<Expression> parts_;
+  Expression::Variables constants_;
+};
+
+}  // namespace ks::plain

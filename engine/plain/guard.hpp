@@ -1,0 +1,62 @@
+// The trial launch: a frame is drawn into poisoned memory with room around it, and what was
+// written where shows whether the kernel was understood.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plain/coverage.hpp"
+#include "plain/launches.hpp"
+
+namespace ks::plain {
+
+/// Memory with spare bytes on both sides.
+struct Padding {
+  std::size_t before = 0;
+  std::size_t bytes = 0;
+  std::size_t after = 0;
+
+  [[nodiscard]] std::size_t total() const { return before + bytes + after; }
+  bool operator==(const Padding&) const = default;
+};
+
+/// The pixels that the threads of the passes that write the frame stand for. It is at least the
+/// frame.
+Size reach_of(const Analysis& analysis, const Situation& situation);
+
+/// Room for every thread of the grid to write its pixel, whichever way up.
+Padding grid_padding(const Analysis& analysis, const Situation& situation);
+/// Beyond that, room for the usual mistakes, so that they can be named and do not fault.
+Padding trial_padding(const Analysis& analysis, const Situation& situation);
+
+struct Verdict {
+  // What to try again with.
+  bool exact_blocks = false;
+  std::size_t pitch = 0;
+
+  bool own_memory = false;  // the frame needs its padding, or zeros where it is not written
+  bool opaque = false;
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool wants_another_trial() const { return exact_blocks || pitch > 0; }
+};
+
+/// The bytes from row to row that the kernels draw with. `situation` has the path's target.
+std::size_t drawing_pitch(const Analysis& analysis, const Situation& situation,
+                          const Verdict& verdict);
+
+/// `memory` has the trial's padding. It was all poison, except that a frame which is read was not.
+/// Throws, with the likely fix, where the picture cannot be right.
+Verdict judge(const Analysis& analysis, const Situation& situation,
+              std::span<const std::byte> memory);
+
+/// Room around a buffer or the input, for a grid's last blocks and a stencil's neighbours.
+Padding buffer_padding(std::size_t bytes, std::size_t element_bytes, Size size);
+
+/// The error for a buffer that was written up to `end`, in bytes from its start.
+[[noreturn]] void refuse_buffer_overrun(const Analysis& analysis, const std::string& name,
+                                        std::size_t bytes, std::size_t end);
+
+}  // namespace ks::plain

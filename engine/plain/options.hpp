@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/size.hpp"
+
+namespace ks {
+
+/// What an argument or a variable gets, by its name, in the form of `--bind`.
+using BindingTexts = std::map<std::string, std::string>;
+
+/// The user's choices for a file of plain `__global__` kernels. What is empty is inferred.
+struct PlainOptions {
+  std::string entry;
+  std::string grid;    // EXPR[,EXPR[,EXPR]]
+  std::string shared;  // EXPR
+  std::string layout;  // NAME[,PITCH]
+  std::string view;    // BUFFER[,LAYOUT]: shown in place of the frame
+  bool opaque = false;
+  BindingTexts bindings;
+  std::vector<std::string> passes;  // each as parse_pass() reads it
+
+  bool operator==(const PlainOptions&) const = default;
+};
+
+inline constexpr int max_repeats = 10000;
+
+/// One `--pass`, such as "step; repeat 50; from=buffer(a); to=buffer(b); swap a b".
+struct PassOptions {
+  std::string entry;
+  bool once = false;  // only before frame 0
+  int repeat = 1;
+  bool joined = false;  // takes turns with the pass before, in that one's repeats
+  std::optional<Size> block;
+  std::string grid;
+  std::string shared;
+  std::vector<std::pair<std::string, std::string>> swaps;  // buffers, after each launch
+  BindingTexts bindings;
+
+  bool operator==(const PassOptions&) const = default;
+};
+
+/// Throws a usage error that names the clause at fault.
+PassOptions parse_pass(std::string_view text);
+std::string to_string(const PassOptions& pass);
+
+/// Reads NAME=VALUE into `bindings`.
+void add_binding(BindingTexts& bindings, std::string_view text);
+
+/// "16x16", or "256" for 256x1.
+Size parse_block(std::string_view text);
+
+/// The trimmed parts between the separators that are outside parentheses. None for blank text.
+std::vector<std::string> split_outside_parentheses(std::string_view text, char separator = ',');
+
+}  // namespace ks

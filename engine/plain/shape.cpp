@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "plain/conventions.hpp"
+#include "plain/defaults.hpp"
+
+namespace ks::plain {
+namespace {
+
+std::optional<int> side_called(const Outline& outline, const std::string& name) {
+  const auto value = outline.constant(name);
+  if (!value || *value < 2 || *value > max_frame_side || *value != static_cast<int>(*value))
+    return {};
+  return static_cast<int>(*value);
+}
+
+/// Halves the longer side until __launch_bounds__ allows the block.
+Size within_bounds(Size block, std::size_t max_threads) {
+  while (max_threads > 0 && block.pixels() > max_threads) {
+    (block.height >= block.width ? block.height : block.width) /= 2;
+  }
+  return block;
+}
+
+}  // namespace
+
+void infer_shape(BoundPass& pass, const Outline& outline) {
+  const KernelFacts& facts = pass.facts;
+  const bool threads = facts.thread_x || facts.thread_y;
+  std::string grid = facts.is_2d() ? "w/block_x,h/block_y" : "w*h/block_x";
+  if (!threads && !facts.block_x && !facts.block_y) {
+    pass.block = {1, 1};
+    grid = "1";
+    pass.why_shape = "it reads no index, so one thread runs it";
+  } else if (!threads) {
+    pass.block = {1, 1};
+    grid = facts.is_2d() ? "w,h" : "w*h";
+    pass.why_shape = "it never reads a thread index, so each pixel gets a block";
+  } else if (!facts.block_x && !facts.block_y) {
+    pass.block = facts.is_2d() ? Size{16, 16} : Size{256, 1};
+    grid = "1";
+    pass.why_shape = "it never reads a block index, so one block runs it";
+  } else if (!facts.is_2d()) {
+    pass.block = {256, 1};
+    pass.why_shape = "it never reads a y index, so the launch is 1D";
+  } else if (!facts.thread_y) {
+    pass.block = {256, 1};
+    grid = facts.block_x ? "w/block_x,h" : "1,h";
+    pass.why_shape = "it never reads threadIdx.y, so each block lies within a row";
+  }
+  pass.block = within_bounds(pass.block, facts.max_threads);
+  if (!pass.options.grid.empty()) {
+    grid = pass.options.grid;
+    pass.why_shape.clear();
+  }
+  pass.grid = Formula(grid, outline, Formula::Scope::launch);
+  if (pass.grid.empty() || pass.grid.size() > 3) {
+    fail_usage("a grid has one to three sides, not '{}'", grid);
+  }
+  pass.shared = Formula(pass.options.shared, outline, Formula::Scope::launch);
+  if (pass.shared.size() > 1) {
+    fail_usage("shared memory is one number of bytes, not '{}'", pass.shared.text());
+  }
+}
+
+std::optional<NamedSize> size_from_constants(const Outline& outline, bool is_2d) {
+  std::map<Role, std::pair<std::string, int>> found;
+  for (const std::string& name : outline.constant_names) {
+    auto meaning = meaning_of(name);
+    // In a 1D launch, N and SIZE count the elements.
+    if (is_count_name(name)) {
+      meaning = is_2d && plain_name(name) != "count" ? std::optional(Meaning{Role::pixels})
+                                                     : std::nullopt;
+    } else if (meaning && meaning->role == Role::pixels) {
+      continue;
+    }
+    const auto side = meaning && !meaning->of_input ? side_called(outline, name) : std::nullopt;
+    if (side) found.emplace(meaning->role, std::pair{name, *side});
+  }
+  if (found.contains(Role::width) && found.contains(Role::height)) {
+    const auto& [width_name, width] = found[Role::width];
+    const auto& [height_name, height] = found[Role::height];
+    return NamedSize{{width, height}, width_name + " and " + height_name};
+  }
+  for (const Role role : {Role::size, Role::pixels, Role::width}) {
+    if (!found.contains(role)) continue;
+    const auto& [name, side] = found[role];
+    return NamedSize{{side, side}, name};
+  }
+  return std::nullopt;
+}
+
+}  // namespace ks::plain

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/log.hpp"
+#include "program/plain/memory.hpp"
+#include "program/plain/module.hpp"
+#include "program/program.hpp"
+
+namespace ks::plain {
+
+/// What a plain program keeps from its frame 0 on: its memory, and what its trial showed.
+class Runner : Pinned {
+ public:
+  using Say = std::function<void(LogLevel, const std::string&)>;
+
+  Runner(const Analysis& analysis, const Module& module, cudaStream_t stream)
+      : analysis_(analysis), module_(module), stream_(stream), memory_(analysis, stream) {}
+
+  /// Makes a trial where the frame or the launch is new, and sets the variables.
+  void prepare(const FrameInputs& frame, StageClock& clock, const Say& say);
+  std::vector<Pass> plan(const FrameInputs& frame);
+
+ private:
+  /// A trial speaks for the frames that agree with it in these.
+  struct TrialKey {
+    Format format;
+    unsigned pitch;
+    std::optional<Size> block;
+    std::vector<std::byte> controls;  // only where a control may be what the trial found
+
+    bool operator==(const TrialKey&) const = default;
+  };
+
+  [[nodiscard]] TrialKey key_for(const FrameInputs& frame) const;
+  /// With the pitch that the kernels draw with, but with the path's memory.
+  [[nodiscard]] Situation situation_for(const FrameInputs& frame) const;
+  [[nodiscard]] bool needs_canvas(const FrameInputs& frame, const Situation& situation) const;
+  /// With the canvas in place of the path's memory, where that is needed.
+  Situation aimed_situation(const FrameInputs& frame);
+
+  void make_trials(const FrameInputs& frame, StageClock& clock, const Say& say);
+  Verdict make_trial(const FrameInputs& frame, StageClock& clock);
+  void copy_input_to_frame(const FrameInputs& frame, const Situation& situation);
+  Pass conversion(const FrameInputs& frame, const Situation& situation, const Swaps& swaps);
+
+  const Analysis& analysis_;
+  const Module& module_;
+  cudaStream_t stream_;
+  Memory memory_;
+  std::optional<Canvas> canvas_;
+
+  std::optional<TrialKey> tried_;
+  Verdict verdict_;
+  std::optional<Error> refusal_;  // the trial's, which is not made again for each frame
+
+  std::optional<int> frame_;  // the last that was prepared
+  bool repeated_ = false;
+  Swaps swaps_;       // at the start of that frame
+  Swaps next_swaps_;  // at its end
+};
+
+}  // namespace ks::plain

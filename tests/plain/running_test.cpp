@@ -1,0 +1,236 @@
+// Plain kernels on the GPU.
+#include "analysed.hpp"
+#include "core/log.hpp"
+#include "image/image_file.hpp"
+#include "render/verify.hpp"
+#include "support/on_machine.hpp"
+
+namespace ks {
+namespace {
+
+using test::find_xy;
+using testing::HasSubstr;
+using Bytes = std::array<int, 4>;
+
+constexpr Size odd_size{101, 37};
+const std::string in_frame = find_xy + "if (x >= w || y >= h) return; int i = y * w + x;\n";
+
+Bytes ramp(int x, int y) {
+  return {x, y, 7, 255};
+}
+
+class PlainKernels : public test::OnGpu {
+ protected:
+  PlainKernels() {
+    set_log_listener(
+        [this](LogLevel, std::string_view line) { said += fmt::format("{}\n", line); });
+  }
+  ~PlainKernels() override { set_log_listener({}); }
+
+  Settings kernel(const std::string& arguments, const std::string& body,
+                  const PlainOptions& options = {}, const std::string& before = "") {
+    const std::string text =
+        fmt::format("{}\n__global__ void k({}) {{ {} }}", before, arguments, body);
+    return {.kernel = folder.write("k.cu", text),
+            .kernel_options = {.plain = options},
+            .size = odd_size};
+  }
+
+  Settings with_ramp_input(Settings settings) {
+    Image image(odd_size, 4, SampleType::uint8);
+    for (std::size_t i = 0; i < image.bytes.size(); ++i) {
+      image.bytes[i] =
+          static_cast<std::byte>(ramp(i / 4 % odd_size.width, i / 4 / odd_size.width).at(i % 4));
+    }
+    settings.input = folder / "ramp.png";
+    write_image(settings.input, image);
+    return settings;
+  }
+
+  /// On each path that can give the kernel its frame. Compares in 255ths.
+  void expect(const Settings& settings, const std::function<Bytes(int, int)>& expected,
+              int frames = 1) {
+    Scene scene = load_scene(settings, machine().cuda());
+    int ran = 0;
+    for (const std::string& path : paths()) {
+      if (why_unfit(scene.program->info(), find_path(path)) ||
+          (path == "external" && machine().why_unavailable(find_path(path))))
+        continue;
+      scene.settings.path = path;
+      Renderer renderer(machine());
+      renderer.configure(scene);
+      for (int i = 0; i < frames; ++i) renderer.render({.time = settings.time});
+      const Image image = renderer.read_frame();
+      for (int i = 0; i < image.size.width * image.size.height; ++i) {
+        const int x = i % image.size.width;
+        const int y = i / image.size.width;
+        Bytes found{};
+        std::ranges::transform(image.rgba(x, y), found.begin(),
+                               [](float v) { return std::lround(v * 255); });
+        ASSERT_EQ(found, expected(x, y)) << "at " << x << "," << y << " on " << path << " of\n"
+                                         << scene.program->info().source << "\n"
+                                         << said;
+      }
+      EXPECT_TRUE(verify_pixels(renderer)) << path << "\n" << scene.program->info().source;
+      ++ran;
+    }
+    EXPECT_GT(ran, 0);
+  }
+
+  test::KernelFolder folder;
+  std::string said;
+};
+
+TEST_F(PlainKernels, DrawThroughPointersSurfacesAndTargets) {
+  expect(kernel("uchar4* p, int w, int h", in_frame + "p[i] = make_uchar4(x, y, 7, 255);"), ramp);
+  expect(kernel("cudaSurfaceObject_t s, int w, int h",
+                in_frame + "surf2Dwrite(make_uchar4(x, y, 7, 255), s, x * 4, y);"),
+         ramp);
+  expect(kernel("ks::Target t", find_xy + "t.store(x, y, make_float4(x, y, 7, 255) / 255.0f);", {},
+                "#include <kernelscope/kernel.cuh>"),
+         ramp);
+  EXPECT_THAT(said, testing::Not(testing::AnyOf(HasSubstr("unwritten"), HasSubstr("padded"))));
+}
+
+TEST_F(PlainKernels, FollowThePitchTheClockAndTheControls) {
+  Settings settings =
+      kernel("char* p, size_t pitch, int w, int h, float t, int frame, int gain",
+             in_frame + "((uchar4*)(p + y * pitch))[x] = make_uchar4(pitch / 8, t, frame, gain);");
+  settings.pitch = 1024;
+  settings.time = 9;
+  settings.controls["gain"] = "77";
+  expect(settings, [](int, int) { return Bytes{128, 9, 2, 77}; }, 3);
+  expect(kernel("unsigned* p, int stride, int w, int h",
+                in_frame + "p[y * 1600 + x] = x | y << 8 | stride / 228 << 16 | 255u << 24;",
+                {.bindings = {{"stride", "1600"}}}),
+         ramp);
+}
+
+TEST_F(PlainKernels, AnotherFormatOrLayoutIsConverted) {
+  for (const Format format : {Format::rgba32f, Format::rgba16f}) {
+    Settings settings =
+        kernel("uchar4* p, int w, int h", in_frame + "p[i] = make_uchar4(x, y, 7, 255);");
+    settings.format = format;
+    expect(settings, ramp);
+  }
+  Settings surface = kernel(
+      "cudaSurfaceObject_t s, int w, int h",
+      in_frame + "surf2Dwrite(make_float4(x / 255.f, y / 255.f, 7 / 255.f, 1), s, x * 16, y);");
+  surface.format = Format::rgba8;
+  expect(surface, ramp);
+  expect(kernel("uchar4* p, int w, int h", in_frame + "p[i] = make_uchar4(7, y, x, 255);",
+                {.layout = "bgra8"}),
+         ramp);
+  expect(kernel("uint8_t* p, int w, int h",
+                in_frame + "p += y * 304 + 3 * x; p[0] = x; p[1] = y; p[2] = 7;",
+                {.layout = "rgb8,ceil(w*3/4)*4"}),
+         ramp);
+  expect(kernel("double3* p, int w, int h",
+                in_frame + "p[i] = make_double3(x / 255., y / 255., 7 / 255.);"),
+         ramp);
+  expect(kernel("uint8_t* p, int w, int h", in_frame + "p[i] = x;", {.layout = "r8"}),
+         [](int x, int) { return Bytes{x, x, x, 255}; });
+}
+
+TEST_F(PlainKernels, ReadTheInputInTheirOwnType) {
+  expect(with_ramp_input(
+             kernel("const float4* in, float4* p, int w, int h", in_frame + "p[i] = in[i];")),
+         ramp);
+  for (const std::string type : {"uchar4", "float4", "unsigned"}) {
+    expect(with_ramp_input(kernel(type + "* p, cudaTextureObject_t in, int w, int h",
+                                  in_frame + "p[i] = tex2D<" + type + ">(in, x, y);")),
+           ramp);
+  }
+  expect(with_ramp_input(kernel("uchar4* p, cudaTextureObject_t in, int w, int h",
+                                in_frame + "p[i] = tex1Dfetch<uchar4>(in, i);")),
+         ramp);
+  expect(with_ramp_input(
+             kernel("float4* p, cudaTextureObject_t in, int w, int h",
+                    in_frame + "p[i] = tex2D<float4>(in, 1 + (x + 0.5f) / w, (y + 0.5f) / h);",
+                    {.bindings = {{"in", "input(linear,wrap,normalized,rgba8)"}}})),
+         ramp);
+  expect(
+      with_ramp_input(kernel("uchar4* p, int w, int h", in_frame + "p[i].z += 1;",
+                             {.bindings = {{"p", "frame(input)"}}})),
+      [](int x, int y) { return Bytes{x, y, 8, 255}; }, 3);
+}
+
+TEST_F(PlainKernels, TheFrameLastsForKernelsThatBlendIntoIt) {
+  const auto after_five = [](int, int) { return Bytes{15, 0, 0, 255}; };
+  expect(kernel("uchar4* p, int w, int h", in_frame + "p[i].x += 3; p[i].w = 255;"), after_five, 5);
+  expect(kernel("cudaSurfaceObject_t s, int w, int h",
+                in_frame + "uchar4 v = surf2Dread<uchar4>(s, x * 4, y); v.x += 3; v.w = 255; "
+                           "surf2Dwrite(v, s, x * 4, y);"),
+         after_five, 5);
+}
+
+TEST_F(PlainKernels, WithNoBoundsCheckStillDrawRight) {
+  expect(kernel("uchar4* p, int w", find_xy + "p[y * w + x] = make_uchar4(x, y, 7, 255);"), ramp);
+  expect(kernel("uchar4* p",
+                find_xy + "p[y * blockDim.x * gridDim.x + x] = make_uchar4(x, y, 7, 255);"),
+         ramp);
+  expect(kernel("uchar4* p, int w", find_xy + "p[x] = make_uchar4(x % w, x / w, 7, 255);"), ramp);
+  expect(kernel("cudaSurfaceObject_t s",
+                find_xy + "surf2Dwrite(make_uchar4(x, y, 7, 255), s, x * 4, y);"),
+         ramp);
+  EXPECT_THAT(said, HasSubstr("padded memory"));
+}
+
+TEST_F(PlainKernels, MistakesAreReported) {
+  EXPECT_THAT(
+      [&] {
+        render(kernel("float* p, int w, int h",
+                      in_frame + "p[3 * i] = p[3 * i + 1] = p[3 * i + 2] = 1;"));
+      },
+      test::fails_with("--layout rgb32f"));
+  EXPECT_THAT(
+      [&] {
+        render(kernel("float* p, float* t, int w, int h", in_frame + "p[i] = t[4 * i + 3] = 1;",
+                      {.bindings = {{"t", "buffer"}}}));
+      },
+      test::fails_with("buffer(t, 4*(w*h))"));
+  expect(
+      kernel("uchar4* p, int w, int h", in_frame + "if (y < 5) p[i] = make_uchar4(x, y, 7, 255);"),
+      [](int x, int y) { return y < 5 ? ramp(x, y) : Bytes{}; }, 2);
+  EXPECT_THAT(said, HasSubstr("3232 of 3737 pixels unwritten"));
+  expect(kernel("uchar4* p, int w, int h", in_frame + "p[i] = make_uchar4(x, y, 7, 0);"), ramp);
+  EXPECT_THAT(said, HasSubstr("shown opaque"));
+}
+
+TEST_F(PlainKernels, VariablesAndListsAreSetAndTheTrialLeavesNoTrace) {
+  folder.write("byte.bin", "\x05");
+  expect(
+      kernel("uchar4* p, const int* list, const char* file, int w, int h",
+             in_frame + "p[i] = make_uchar4(table[1] + list[2], now, launches, file[0]);",
+             {.bindings = {{"table", "1,20"},
+                           {"list", "0,0,3"},
+                           {"now", "10*frame"},
+                           {"file", fmt::format("file({})", (folder / "byte.bin").string())}},
+              .passes = {"count", "k"}},
+             "__constant__ float table[4]; __constant__ int now; __device__ int launches = 100;"
+             "__global__ void count() { ++launches; }"),
+      [](int, int) { return Bytes{23, 20, 103, 5}; }, 3);
+}
+
+TEST_F(PlainKernels, BuffersSwapAndCanBeViewed) {
+  const std::string step = "__global__ void step(const float* from, float* to, int w, int h) {" +
+                           in_frame +
+                           "extern __shared__ float s[]; s[16000] = 1 / 255.f; __syncthreads(); "
+                           "to[i] = from[i] + s[16000]; }";
+  PlainOptions options{
+      .passes = {"step; repeat 3; shared 65536; from=buffer(a); to=buffer(b); swap a b",
+                 "k; a=buffer"}};
+  const auto grey = [](int value) {
+    return [=](int, int) { return Bytes{value, value, value, 255}; };
+  };
+  expect(kernel("float* p, const float* a, int w, int h", in_frame + "p[i] = 2 * a[i];", options,
+                step),
+         grey(18), 3);
+  options.view = "b";
+  expect(kernel("float* p, const float* a, int w, int h", in_frame + "p[i] = 2 * a[i];", options,
+                step),
+         grey(8), 3);
+}
+
+}  // namespace
+}  // namespace ks

@@ -1,0 +1,2 @@
+ks_tests(plain ks_render)
+add_dependencies(test_plain kernelscope)
