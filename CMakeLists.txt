@@ -10,6 +10,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(engine)
+include(ui/module.cmake)
 add_subdirectory(app)
 add_subdirectory(benchmarks)
 

@@ -11,4 +11,5 @@ target_link_libraries(kernelscope PRIVATE
   ks_doctor
   ks_os
   ks_render
+  ks_ui
 )

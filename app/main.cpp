@@ -11,6 +11,7 @@
 
 namespace ks {
 
+extern const CommandInfo window_command;
 extern const CommandInfo render_command;
 extern const CommandInfo bench_command;
 extern const CommandInfo compare_command;
@@ -64,7 +65,7 @@ int dispatch(std::span<const std::string> arguments) {
                CUDART_VERSION % 1000 / 10);
     return exit_done;
   }
-  CommandInfo info = list_command;
+  CommandInfo info = window_command;
   std::string name = "kernelscope";
   std::string footer = overview();
   if (!arguments.empty() && names_command(arguments.front())) {

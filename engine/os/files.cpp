@@ -93,6 +93,13 @@ void write_file(const fs::path& path, std::string_view contents) {
   file.commit();
 }
 
+fs::path unused_file_name(const std::string& stem, const std::string& extension) {
+  for (int number = 1;; ++number) {
+    fs::path path = fs::absolute(fmt::format("{}-{}{}", stem, number, extension));
+    if (!fs::exists(fs::symlink_status(path))) return path;
+  }
+}
+
 void require_writable(const fs::path& path) {
   const AtomicFile trial(path);
 }

@@ -33,6 +33,9 @@ class AtomicFile : Pinned {
 /// Writes through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
+/// "STEM-1.EXT" in the current folder, with the first number that is free.
+std::filesystem::path unused_file_name(const std::string& stem, const std::string& extension);
+
 /// Throws what write_file would, and leaves nothing behind: for use before long work.
 void require_writable(const std::filesystem::path& path);
 

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <imgui.h>
+#include <nlohmann/json_fwd.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/window/workbench.hpp"
+
+namespace ks {
+
+enum class Menu { file, view, profile, help };
+
+/// Something that the user can do from a menu, or with a key. Help lists those with keys.
+struct Action {
+  Menu menu;
+  const char* label;
+  ImGuiKeyChord key = ImGuiKey_None;
+  std::function<void()> run;
+  std::function<bool()> checked;  // for one that switches something on and off
+};
+
+/// A part of the window. It holds its own state, and connects a panel in ui/ to the engine.
+/// Each is a file in features/, and a line in features.cpp. An Error that escapes from one is
+/// shown in a banner, and the window carries on.
+class Feature : Pinned {
+ public:
+  explicit Feature(Workbench& workbench) : bench(workbench) {}
+  virtual ~Feature() = default;
+
+  /// Called once.
+  virtual std::vector<Action> actions() { return {}; }
+
+  /// Between frames, outside any timing, and about 20 times a second while idle or hidden.
+  virtual void update() {}
+  /// bench.scene() has changed from `before`.
+  virtual void scene_changed(const Scene& /*before*/) {}
+  /// A file was dropped or chosen. Returns whether this feature took it.
+  virtual bool open(const std::string& /*file*/) { return false; }
+  /// While true, the window makes no frames, and calls update() as often as it can.
+  [[nodiscard]] virtual bool holds_frames() const { return false; }
+
+  virtual void before_render(FrameRequest& /*request*/) {}
+  virtual void after_render() {}
+  /// Returns whether it drew the frame itself, in place of the plain draw.
+  virtual bool draw_frame(const Placement& /*placement*/) { return false; }
+  /// Everything is drawn, and not yet swapped.
+  virtual void before_swap() {}
+
+  // ImGui: one for each place in the window.
+  virtual void draw_menu(Menu /*menu*/) {}  // below the actions
+  virtual void draw_status() {}             // the rest of the menu bar
+  virtual void draw_banners() {}
+  virtual void draw_sidebar() {}
+  virtual void draw_over_frame() {}  // see bench.viewport
+  virtual void draw_windows() {}     // dialogs and floating windows
+  [[nodiscard]] virtual bool has_right_pane() const { return false; }
+  virtual void draw_right_pane() {}
+  [[nodiscard]] virtual const char* tab() const { return nullptr; }
+  virtual void draw_tab() {}
+
+  /// What the workspace keeps for this feature, under keys of its own in one shared object.
+  virtual void save(nlohmann::ordered_json& /*state*/) const {}
+  virtual void restore(const nlohmann::ordered_json& /*state*/) {}
+
+ protected:
+  Workbench& bench;
+};
+
+using Features = std::vector<std::unique_ptr<Feature>>;
+
+/// In the order of their tabs, menu entries and sidebar sections.
+Features make_features(Workbench& bench);
+
+/// Calls `call(feature)` for each. An error goes to a banner, unless the device is lost.
+void for_each_feature(Workbench& bench, const Features& features,
+                      const std::function<void(Feature&)>& call);
+void guarded(Workbench& bench, const std::function<void()>& work);
+
+}  // namespace ks

@@ -1,0 +1,45 @@
+#include "app/window/feature.hpp"
+
+namespace ks {
+
+using MakeFeature = std::unique_ptr<Feature>(Workbench&);
+
+MakeFeature make_sidebar;
+MakeFeature make_playback;
+MakeFeature make_screenshots;
+MakeFeature make_timings;
+MakeFeature make_banners;
+MakeFeature make_log;
+
+Features make_features(Workbench& bench) {
+  Features features;
+  for (MakeFeature* make : {
+           // clang-format off
+           make_sidebar,
+           make_playback,
+           make_screenshots,
+           make_timings,
+           make_banners,
+           make_log,
+           // clang-format on
+       }) {
+    features.push_back(make(bench));
+  }
+  return features;
+}
+
+void guarded(Workbench& bench, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    if (device_lost()) throw;
+    bench.report(error.what());
+  }
+}
+
+void for_each_feature(Workbench& bench, const Features& features,
+                      const std::function<void(Feature&)>& call) {
+  for (const auto& feature : features) guarded(bench, [&] { call(*feature); });
+}
+
+}  // namespace ks

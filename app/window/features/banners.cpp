@@ -1,0 +1,64 @@
+// Errors, and the reason when the window has had to fall back to the CPU or the host path.
+#include <fmt/format.h>
+
+#include "app/window/feature.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+/// Returns whether it was closed.
+bool closable_banner(const char* id, LogLevel level, std::string_view message) {
+  ui::begin_banner(id, level, message, 3.6F);
+  const bool closed = ImGui::Button("Close");
+  ui::landmark("close", id);
+  ui::end_banner();
+  return closed;
+}
+
+/// A compiler can say a great deal. The Log has all of it.
+std::string first_lines(const std::string& message) {
+  std::size_t end = 0;
+  for (int line = 0; line < 3 && end != std::string::npos; ++line)
+    end = message.find('\n', end + 1);
+  return end == std::string::npos ? message : message.substr(0, end) + " …";
+}
+
+class Banners final : public Feature {
+ public:
+  using Feature::Feature;
+
+  void draw_banners() override {
+    if (const std::string reason = fallback(); !reason.empty() && !fallback_closed_) {
+      fallback_closed_ = closable_banner("fallback", LogLevel::warning, reason);
+    }
+    if (bench.failure &&
+        closable_banner("failure", LogLevel::error, first_lines(bench.failure->message))) {
+      bench.failure.reset();
+    }
+    if (!bench.error.empty() &&
+        closable_banner("error", LogLevel::error, first_lines(bench.error))) {
+      bench.error.clear();
+    }
+  }
+
+ private:
+  std::string fallback() {
+    if (const std::string& why = bench.machine().context().why_cpu(); !why.empty()) {
+      return fmt::format("Kernels run on the CPU, not CUDA: {}. No timing here is CUDA's.", why);
+    }
+    const std::string& why = bench.renderer().fallback_reason();
+    return why.empty() ? ""
+                       : fmt::format("Frames go through host memory, without interop: {}.", why);
+  }
+
+  bool fallback_closed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> make_banners(Workbench& bench) {
+  return std::make_unique<Banners>(bench);
+}
+
+}  // namespace ks

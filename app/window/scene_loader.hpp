@@ -1,0 +1,32 @@
+#pragma once
+
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "render/scene.hpp"
+
+namespace ks {
+
+/// Runs load_scene on another thread, so that the window goes on drawing.
+class SceneLoader {
+ public:
+  /// Only while not busy().
+  void start(const Settings& settings, const CudaDevice* device, const Scene& loaded);
+
+  [[nodiscard]] bool busy() const { return result_.valid(); }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  /// Asks the work to stop soon. take() then drops its result.
+  void cancel() { thread_.request_stop(); }
+
+  /// The scene, once it is ready. Throws what load_scene threw.
+  std::optional<Scene> take();
+
+ private:
+  Settings settings_;
+  std::future<Scene> result_;
+  std::jthread thread_;
+};
+
+}  // namespace ks

@@ -1,0 +1,138 @@
+#include "app/window/shell.hpp"
+
+#include <imgui_internal.h>
+
+#include <algorithm>
+
+#include "ui/help.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+std::string key_name(ImGuiKeyChord key) {
+  if (key == ImGuiKey_None) return "";
+  std::string name = ImGui::GetKeyChordName(key);
+  for (const auto& [word, sign] : {std::pair{"Period", "."},
+                                   {"Equal", "+"},
+                                   {"Minus", "-"},
+                                   {"LeftBracket", "["},
+                                   {"RightBracket", "]"}}) {
+    if (name.ends_with(word)) name.replace(name.rfind(word), std::string::npos, sign);
+  }
+  return name;
+}
+
+}  // namespace
+
+Shell::Shell(Workbench& bench, const Features& features) : bench_(bench), features_(features) {
+  for (const auto& feature : features) {
+    std::ranges::move(feature->actions(), std::back_inserter(actions_));
+  }
+  actions_.push_back(
+      {Menu::help, "Keyboard and mouse", ImGuiKey_F1, [this] { help_open_ = !help_open_; }});
+}
+
+void Shell::each(void (Feature::*draw)()) {
+  for_each_feature(bench_, features_, [draw](Feature& feature) { (feature.*draw)(); });
+}
+
+void Shell::menu_bar() {
+  for (const auto& [menu, title] : {std::pair{Menu::file, "File"},
+                                    {Menu::view, "View"},
+                                    {Menu::profile, "Profile"},
+                                    {Menu::help, "Help"}}) {
+    if (!ImGui::BeginMenu(title)) {
+      ui::landmark("menu", title);
+      continue;
+    }
+    for (const Action& action : actions_) {
+      if (action.menu == menu && ui::menu_item(action.label, key_name(action.key).c_str(),
+                                               action.checked && action.checked())) {
+        guarded(bench_, action.run);
+      }
+    }
+    for_each_feature(bench_, features_, [menu](Feature& feature) { feature.draw_menu(menu); });
+    if (menu == Menu::file) {
+      ImGui::Separator();
+      if (ui::menu_item("Quit", "Ctrl+Q")) bench_.window().close();
+    }
+    ImGui::EndMenu();
+  }
+  each(&Feature::draw_status);
+}
+
+void Shell::toolbar() {
+  const ui::ToolbarRequest request =
+      ui::toolbar({bench_.paused, bench_.window().vsync(), bench_.time,
+                   std::max(bench_.renderer().frames() - 1, 0), bench_.viewport.mapping},
+                  bench_.view);
+  if (request.toggle_pause) bench_.paused = !bench_.paused;
+  if (request.step) bench_.step();
+  if (request.restart) bench_.restart();
+  if (request.toggle_vsync) bench_.window().set_vsync(!bench_.window().vsync());
+}
+
+void Shell::center() {
+  const GlView* shown = bench_.renderer().view();
+  bench_.viewport =
+      ui::viewport(bench_.view, (shown != nullptr ? shown->spec : bench_.renderer().spec()).size);
+  each(&Feature::draw_over_frame);
+}
+
+void Shell::tabs() {
+  if (!ImGui::BeginTabBar("tabs", ImGuiTabBarFlags_DrawSelectedOverline)) return;
+  const std::string wanted = bench_.tab != shown_tab_ ? bench_.tab : "";
+  for (const auto& feature : features_) {
+    const char* name = feature->tab();
+    if (name == nullptr) continue;
+    const bool open =
+        ImGui::BeginTabItem(name, nullptr, wanted == name ? ImGuiTabItemFlags_SetSelected : 0);
+    ui::landmark("tab", name);
+    if (!open) continue;
+    bench_.tab = shown_tab_ = name;
+    ImGui::BeginChild(name);
+    guarded(bench_, [&] { feature->draw_tab(); });
+    ImGui::EndChild();
+    ImGui::EndTabItem();
+  }
+  ImGui::EndTabBar();
+}
+
+void Shell::run_shortcuts() {
+  if (ImGui::GetIO().WantTextInput || ImGui::GetTopMostPopupModal() != nullptr) return;
+  for (const Action& action : actions_) {
+    if (action.key != ImGuiKey_None && ImGui::IsKeyChordPressed(action.key))
+      guarded(bench_, action.run);
+  }
+  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Q)) bench_.window().close();
+}
+
+void Shell::build() {
+  run_shortcuts();
+  ui::Panes panes{.menu_bar = [&] { menu_bar(); },
+                  .banners = [&] { each(&Feature::draw_banners); },
+                  .left = [&] { each(&Feature::draw_sidebar); },
+                  .toolbar = [&] { toolbar(); },
+                  .center = [&] { center(); },
+                  .bottom = [&] { tabs(); }};
+  if (std::ranges::any_of(features_, &Feature::has_right_pane)) {
+    panes.right = [&] { each(&Feature::draw_right_pane); };
+  }
+  ui::draw_panes(bench_.layout, panes);
+  each(&Feature::draw_windows);
+
+  if (!bench_.notice().empty()) {
+    ui::toast(bench_.viewport.mapping, bench_.notice());
+    bench_.wake();
+  }
+  if (!help_open_) return;
+  std::vector<std::pair<std::string, std::string>> keys;
+  for (const Action& action : actions_) {
+    if (action.key != ImGuiKey_None) keys.emplace_back(key_name(action.key), action.label);
+  }
+  keys.emplace_back("Ctrl+Q", "Quit");
+  ui::shortcuts_window(help_open_, keys);
+}
+
+}  // namespace ks

@@ -1,0 +1,202 @@
+#include "app/window/workbench.hpp"
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "image/image_file.hpp"
+
+namespace ks {
+namespace {
+
+constexpr double step_seconds = 1.0 / 60;
+
+bool loads_the_same(const Settings& a, const Settings& b) {
+  return a.kernel == b.kernel && a.kernel_options == b.kernel_options && a.input == b.input;
+}
+
+}  // namespace
+
+Workbench::Workbench(Window& window, const Settings& first)
+    : settings(first),
+      time(first.time),
+      window_(window),
+      machine_(first.device),
+      renderer_(machine_) {
+  renderer_.configure(first);
+  for (const PathInfo& path : all_paths()) machine_.why_unavailable(path);
+}
+
+void Workbench::choose_kernel(const std::string& kernel) {
+  by_kernel_[settings.kernel] = settings;
+  const Settings& earlier = by_kernel_[kernel];
+  settings.kernel = kernel;
+  settings.controls = earlier.controls;
+  settings.kernel_options = earlier.kernel_options;
+  settings.shape = earlier.shape;
+}
+
+void Workbench::open(const std::string& file) {
+  const std::string path = std::filesystem::absolute(file).lexically_normal();
+  if (!is_image_file(path)) {
+    choose_kernel(path);
+    reload_kernel();
+    return;
+  }
+  settings.input = path;
+  reload_input();
+  if (scene().program->info().reads_input && settings.kernel != "image") return;
+  choose_kernel("image");
+  settings.size.reset();
+  follow_view = false;
+  view.fit = true;
+}
+
+void Workbench::step() {
+  paused = true;
+  stepping_ = true;
+}
+
+void Workbench::restart() {
+  renderer_.restart();
+  time = settings.time;
+  stale_ = true;
+}
+
+void Workbench::wake() {
+  awake_until_us_ = cpu_now_us() + 1e6;  // long enough for a tooltip to appear
+}
+
+bool Workbench::awake() const {
+  return loading() || cpu_now_us() < awake_until_us_;
+}
+
+void Workbench::notify(const std::string& message) {
+  log(LogLevel::info, message);
+  notice_ = message;
+  notice_until_us_ = cpu_now_us() + 4e6;
+  wake();
+}
+
+std::string_view Workbench::notice() const {
+  return cpu_now_us() < notice_until_us_ ? std::string_view(notice_) : "";
+}
+
+void Workbench::report(const std::string& message) {
+  if (message != error) log(LogLevel::error, message);
+  error = message;
+  wake();
+}
+
+void Workbench::give_up(Settings wanted, const std::exception& cause) {
+  if (device_lost()) throw;
+  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&cause) != nullptr;
+  failure = {std::move(wanted),
+             out_of_memory ? "out of memory; try a smaller size or format" : cause.what()};
+  log(LogLevel::error, failure->message);
+  if (settings.size != scene().settings.size) follow_view = false;
+  settings = scene().settings;
+  wake();
+}
+
+bool Workbench::adopt(Scene next) {
+  next.settings = settings;
+  const ProgramInfo& program = next.program->info();
+  const bool new_program = next.program != scene().program;
+  if (new_program) {
+    next.settings.controls = keep_valid(program.schema, settings.controls);
+    if (program.default_format != scene().program->info().default_format)
+      next.settings.format.reset();
+    if (const auto reason =
+            settings.path == "auto" ? std::nullopt : why_unfit(program, find_path(settings.path))) {
+      notify(fmt::format("Left the {} path: {}.", settings.path, *reason));
+      next.settings.path = "auto";
+    }
+  }
+  validate(next.settings);
+  const std::string_view old_path = renderer_.path().name;
+  const FrameSpec old_spec = renderer_.spec();
+  const bool new_input = next.input != scene().input;
+  renderer_.configure(std::move(next));
+  settings = scene().settings;
+
+  // A failure to load stands until another load works; any other, until any change does.
+  if (failure && (new_program || new_input || !failure->of_loading)) failure.reset();
+  const bool new_path = renderer_.path().name != old_path;
+  if (new_program || new_path || renderer_.spec() != old_spec) {
+    machine_.clock().discard();
+    summary.stages.clear();
+    history.start_over(new_program ? program.name
+                       : new_path  ? std::string(renderer_.path().name)
+                                   : "");
+  }
+  stale_ = true;
+  wake();
+  return true;
+}
+
+bool Workbench::apply_settings() {
+  if (follow_view && viewport.mapping.pane.pixels() > 0) settings.size = viewport.mapping.pane;
+  bool of_loading = true;
+  try {
+    const bool reloading = reload_kernel_ || reload_input_;
+    if (loader_.busy() && (reloading || !loads_the_same(loader_.settings(), settings)))
+      loader_.cancel();
+    if (!loader_.busy() && (reloading || forget_kernel_ || forget_input_ ||
+                            !loads_the_same(scene().settings, settings))) {
+      Scene loaded = scene();
+      forget_kernel_ = std::exchange(reload_kernel_, false) || forget_kernel_;
+      forget_input_ = std::exchange(reload_input_, false) || forget_input_;
+      if (forget_kernel_) loaded.program.reset();
+      if (forget_input_) loaded.input.reset();
+      loader_.start(settings, machine_.cuda(), loaded);
+    }
+    if (std::optional<Scene> loaded = loader_.take()) {
+      forget_kernel_ = forget_input_ = false;
+      return adopt(std::move(*loaded));
+    }
+    of_loading = false;
+    return loads_the_same(scene().settings, settings) && settings != scene().settings &&
+           adopt(scene());
+  } catch (const std::exception& cause) {
+    if (of_loading) forget_kernel_ = forget_input_ = false;
+    give_up(settings, cause);
+    failure->of_loading = of_loading;
+    return false;
+  }
+}
+
+std::optional<FrameRequest> Workbench::next_frame(double seconds) {
+  // The kernel's mouse moves only while the button is held, so that pointing changes nothing.
+  if (viewport.right_button || pointer_.mouse_down) stale_ = true;
+  pointer_.mouse_down = viewport.right_button;
+  if (viewport.right_button) {
+    const double y =
+        settings.flip_y ? viewport.mapping.frame.height - viewport.hovered->y : viewport.hovered->y;
+    pointer_.mouse = {static_cast<float>(viewport.hovered->x), static_cast<float>(y)};
+  }
+  const bool advance = std::exchange(stepping_, false) || !paused;
+  if (!std::exchange(stale_, false) && !advance) return std::nullopt;
+  if (advance && renderer_.frames() > 0) time += paused ? step_seconds : seconds;
+  return FrameRequest{time, pointer_.mouse, pointer_.mouse_down, !advance};
+}
+
+void Workbench::render(const FrameRequest& request) {
+  try {
+    renderer_.render(request);
+    if (last_rendered_.program != scene().program || last_rendered_.settings != scene().settings ||
+        last_rendered_.input != scene().input) {
+      last_rendered_ = scene();
+    }
+  } catch (const std::exception& cause) {
+    if (device_lost() || !last_rendered_.program) throw;
+    const Settings wanted = scene().settings;
+    if (wanted == last_rendered_.settings && scene().program == last_rendered_.program) {
+      paused = true;  // there is nothing to go back to
+    } else {
+      renderer_.configure(last_rendered_);
+      renderer_.render(request);
+    }
+    give_up(wanted, cause);
+  }
+}
+
+}  // namespace ks

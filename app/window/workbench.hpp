@@ -1,0 +1,109 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "app/window/scene_loader.hpp"
+#include "app/window/window.hpp"
+#include "render/frame_history.hpp"
+#include "render/renderer.hpp"
+#include "ui/panes.hpp"
+#include "ui/timings_panel.hpp"
+#include "ui/viewport.hpp"
+
+namespace ks {
+
+/// What the window shows, and how the user has arranged it: the state that features work on.
+class Workbench : Pinned {
+ public:
+  /// Settings that could not be loaded or run. The last good ones went on instead.
+  struct Failure {
+    Settings settings;
+    std::string message;
+    bool of_loading = false;  // the kernel did not compile, or the input could not be read
+  };
+
+  /// Throws if `settings` cannot be loaded.
+  Workbench(Window& window, const Settings& first);
+
+  [[nodiscard]] Window& window() { return window_; }
+  [[nodiscard]] Machine& machine() { return machine_; }
+  [[nodiscard]] Renderer& renderer() { return renderer_; }
+  [[nodiscard]] const Scene& scene() const { return renderer_.scene(); }
+  [[nodiscard]] bool on_cuda() const { return machine_.cuda() != nullptr; }
+
+  /// What the user has asked for. Change it freely: scene() follows between two frames, once
+  /// what it names is loaded. If that fails, it is put back, and failure is set.
+  Settings settings;
+  std::optional<Failure> failure;
+
+  /// Sets `settings.kernel`, with the controls and options that it had when it was last chosen.
+  void choose_kernel(const std::string& kernel);
+  /// Files to open, between two frames. Each is offered to the features, and then to open().
+  std::vector<std::string> files_to_open;
+  /// An image becomes the input, and any other file the kernel.
+  void open(const std::string& file);
+  /// Reads the files again. Controls keep their values.
+  void reload_kernel() { reload_kernel_ = true; }
+  void reload_input() { reload_input_ = true; }
+  [[nodiscard]] bool loading() const { return loader_.busy(); }
+
+  bool paused = false;
+  double time = 0;  // the kernel's, in seconds
+  /// Pauses, and goes one frame on.
+  void step();
+  void restart();
+  /// Runs the kernel again for the same frame, even while paused.
+  void render_again() { stale_ = true; }
+  /// Keeps the panels drawing for a moment, even while paused.
+  void wake();
+
+  ui::View view;
+  ui::Layout layout;
+  bool follow_view = false;  // the frame's size is the pane's
+  std::string tab;           // the open one; set it to open another
+  ui::Viewport viewport;     // as it was last drawn
+  FrameHistory history;
+  ui::TimingSummary summary;  // of `history`; without stages until a frame has been timed
+
+  /// Logs a message, and shows it over the frame for a few seconds.
+  void notify(const std::string& message);
+  /// Logs an error, and shows it in a banner until that is closed.
+  void report(const std::string& message);
+  std::string error;
+
+  // The rest is for the frame loop.
+
+  /// Brings the scene up to date with `settings`. Returns whether it changed.
+  bool apply_settings();
+  /// The frame to make now, `seconds` after the last; nothing while paused.
+  std::optional<FrameRequest> next_frame(double seconds);
+  /// After an error, the last good settings are back in place.
+  void render(const FrameRequest& request);
+  [[nodiscard]] bool awake() const;
+  [[nodiscard]] std::string_view notice() const;
+
+ private:
+  bool adopt(Scene next);
+  void give_up(Settings wanted, const std::exception& cause);
+
+  Window& window_;
+  Machine machine_;
+  Renderer renderer_;
+  SceneLoader loader_;
+  Scene last_rendered_;
+  std::map<std::string, Settings> by_kernel_;
+  FrameRequest pointer_;  // its mouse fields last from frame to frame
+  bool reload_kernel_ = false;
+  bool reload_input_ = false;
+  bool forget_kernel_ = false;  // a reload has begun, and not ended
+  bool forget_input_ = false;
+  bool stale_ = true;
+  bool stepping_ = false;
+  double awake_until_us_ = 0;
+  std::string notice_;
+  double notice_until_us_ = 0;
+};
+
+}  // namespace ks

@@ -1,0 +1,111 @@
+#include "render/frame_history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+constexpr std::size_t kept_frames = 256;
+constexpr double point_us = 30'000;
+
+const char* advice(Stage stage, bool on_cuda, std::string_view path) {
+  if (!on_cuda)
+    return stage == Stage::kernel ? "it runs on the CPU here" : "a smaller frame would cut it";
+  switch (stage) {
+    case Stage::kernel: return "another path will gain little, so tune or profile the kernel";
+    case Stage::hand_over:
+      return path == "external" ? "with vsync off, more frames in flight can share it"
+                                : "only the external path shares it between frames";
+    case Stage::upload:
+    case Stage::copy: return "the surface and buffer paths copy nothing";
+    case Stage::convert: return "a kernel that writes the frame's own format needs none";
+    default: return "it grows with the view, not with the frame";
+  }
+}
+
+}  // namespace
+
+void FrameHistory::add(FrameTiming frame) {
+  if (open_frames_ > 0 && frame.begin_us - open_since_us_ >= point_us) close_point();
+  if (open_frames_++ == 0) open_since_us_ = frame.begin_us;
+  for (const Span& span : frame.spans) {
+    auto& sums = span.lane == Lane::cpu ? open_.cpu_us : open_.gpu_us;
+    sums.at(static_cast<std::size_t>(span.stage)) +=
+        static_cast<float>(span.end_us - span.begin_us);
+  }
+  if (frames_.size() == 2 * kept_frames)
+    frames_.erase(frames_.begin(), frames_.begin() + kept_frames);
+  frames_.push_back(std::move(frame));
+}
+
+void FrameHistory::close_point() {
+  for (auto* sums : {&open_.gpu_us, &open_.cpu_us}) {
+    for (float& sum : *sums) sum /= static_cast<float>(open_frames_);
+  }
+  if (points_.size() == max_points) points_.pop_front();
+  points_.push_back(std::exchange(open_, {}));
+  open_frames_ = 0;
+}
+
+void FrameHistory::start_over(std::string label) {
+  if (open_frames_ > 0) close_point();
+  if (!label.empty()) open_.label = std::move(label);
+  frames_.clear();
+}
+
+Percentiles FrameHistory::frame_us() const {
+  std::vector<double> intervals;
+  for (std::size_t i = 1; i < frames_.size(); ++i) {
+    intervals.push_back(frames_[i].begin_us - frames_[i - 1].begin_us);
+  }
+  return percentiles(std::move(intervals));
+}
+
+std::vector<PassFigures> pass_figures(std::span<const FrameTiming> frames) {
+  std::vector<PassFigures> passes;
+  std::vector<std::vector<double>> times;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    for (const Span& span : frames[i].spans) {
+      if (span.lane != Lane::cuda || span.label.empty()) continue;
+      const std::size_t pass =
+          std::ranges::find(passes, span.label, &PassFigures::name) - passes.begin();
+      if (pass == passes.size()) {
+        passes.push_back({span.label});
+        times.emplace_back(frames.size());
+      }
+      times[pass][i] += span.end_us - span.begin_us;
+    }
+  }
+  for (std::size_t pass = 0; pass < passes.size(); ++pass)
+    passes[pass].gpu_us = percentiles(times[pass]);
+  return passes;
+}
+
+bool belongs_to_path(Stage stage) {
+  return stage != Stage::wait && stage <= Stage::draw;
+}
+
+double path_cost_us(std::span<const StageFigures> figures, bool on_cuda) {
+  double total = 0;
+  for (const StageFigures& stage : figures) {
+    if (belongs_to_path(stage.stage)) total += stage_cost_us(stage, on_cuda);
+  }
+  return total;
+}
+
+std::string what_dominates(std::span<const StageFigures> figures, bool on_cuda,
+                           std::string_view path) {
+  const double total = path_cost_us(figures, on_cuda);
+  if (total <= 0) return "No frame has been timed yet.";
+  const auto cost = [&](const StageFigures& stage) {
+    return belongs_to_path(stage.stage) ? stage_cost_us(stage, on_cuda) : 0;
+  };
+  const StageFigures& largest = *std::ranges::max_element(figures, {}, cost);
+  return fmt::format("The {} takes {:.0f}% of the {} from kernel to draw: {}.",
+                     stage_info(largest.stage).name, cost(largest) / total * 100,
+                     format_time(total), advice(largest.stage, on_cuda, path));
+}
+
+}  // namespace ks

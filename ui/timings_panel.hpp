@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "render/frame_history.hpp"
+
+namespace ks::ui {
+
+/// Figures that are worked out a few times a second, so that they can be read.
+struct TimingSummary {
+  std::vector<StageFigures> stages;
+  std::vector<PassFigures> passes;
+  Percentiles frame_us;
+  FrameTiming sample;  // a recent frame of typical length
+  std::string verdict;
+  double kernel_gb_per_s = 0;
+  double limit_gb_per_s = 0;  // 0 where it is not known
+};
+
+/// `show_gpu` picks the side that the history plots.
+void timings_panel(const TimingSummary& summary, const FrameHistory& history, bool on_cuda,
+                   bool vsync, bool& show_gpu);
+
+}  // namespace ks::ui

@@ -1,0 +1,148 @@
+#include "ui/widgets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstdio>
+
+#include "render/frame_history.hpp"
+
+namespace ks::ui {
+
+void text(std::string_view words, ImU32 tint) {
+  if (words.empty()) words = "";  // an empty view may be null
+  ImGui::PushStyleColor(ImGuiCol_Text, tint);
+  ImGui::TextUnformatted(std::to_address(words.begin()), std::to_address(words.end()));
+  ImGui::PopStyleColor();
+}
+
+void wrapped(std::string_view words, ImU32 tint) {
+  ImGui::PushTextWrapPos();
+  text(words, tint);
+  ImGui::PopTextWrapPos();
+}
+
+void right_aligned(std::string_view words, ImU32 tint) {
+  const float width = ImGui::CalcTextSize(std::string(words).c_str()).x;
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(0.0F, ImGui::GetContentRegionAvail().x - width));
+  text(words, tint);
+}
+
+void heading(std::string_view words) {
+  if (ImGui::GetCursorPosY() > em(1)) ImGui::Dummy({0, em(0.25F)});
+  std::string capitals(words);
+  for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const UseFont font(Font::strong, 0.84F);
+  text(capitals, color::muted);
+}
+
+void tooltip(std::string_view words) {
+  if (words.empty() || !ImGui::BeginItemTooltip()) return;
+  ImGui::PushTextWrapPos(em(24));
+  text(words);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+bool button(const char* label, std::string_view help, bool enabled) {
+  ImGui::BeginDisabled(!enabled);
+  const bool pressed = ImGui::Button(label);
+  ImGui::EndDisabled();
+  landmark("button", label);
+  tooltip(help);
+  return pressed;
+}
+
+bool toggle(const char* label, bool on, std::string_view help) {
+  ImGui::PushStyleColor(ImGuiCol_Button, on ? color::selected : color::raised);
+  const bool pressed = button(label, help);
+  ImGui::PopStyleColor();
+  return pressed;
+}
+
+bool menu_item(const char* label, const char* shortcut, bool checked, bool enabled) {
+  const bool chosen = ImGui::MenuItem(label, shortcut, checked, enabled);
+  landmark("menu", label);
+  return chosen;
+}
+
+void field_label(std::string_view label, std::string_view help) {
+  const float left = ImGui::GetCursorPosX();
+  const float width = em(5.4F);
+  ImGui::AlignTextToFramePadding();
+  text(label, color::muted);
+  tooltip(help);
+  // A long label gets the row to itself.
+  if (ImGui::GetItemRectSize().x < width - em(0.3F)) ImGui::SameLine(left + width);
+  ImGui::SetNextItemWidth(-1);
+}
+
+ImU32 level_color(LogLevel level) {
+  if (level == LogLevel::info) return color::accent;
+  return level == LogLevel::warning ? color::warning : color::error;
+}
+
+void legend_entry(ImU32 tint, std::string_view words) {
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const float side = em(0.62F);
+  const float top = at.y + (ImGui::GetTextLineHeight() - side) / 2;
+  ImGui::GetWindowDrawList()->AddRectFilled({at.x, top}, {at.x + side, top + side}, tint,
+                                            em(0.12F));
+  ImGui::SetCursorScreenPos({at.x + em(1), at.y});
+  text(words);
+}
+
+void stage_bar(std::span<const StageFigures> stages, bool on_cuda, double full_us, ImVec2 corner,
+               ImVec2 size) {
+  float x = corner.x;
+  for (const StageFigures& stage : stages) {
+    if (!belongs_to_path(stage.stage) || full_us <= 0) continue;
+    const auto width = static_cast<float>(stage_cost_us(stage, on_cuda) / full_us * size.x);
+    ImGui::GetWindowDrawList()->AddRectFilled({x, corner.y}, {x + width, corner.y + size.y},
+                                              stage_color(stage.stage));
+    x += width;
+  }
+}
+
+void begin_banner(const char* id, LogLevel level, std::string_view message, float button_room) {
+  const ImVec4 tint = ImGui::ColorConvertU32ToFloat4(level_color(level));
+  const ImVec4 base = ImGui::ColorConvertU32ToFloat4(color::panel);
+  const auto blend = [](float from, float to) { return std::lerp(from, to, 0.13F); };
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, ImVec4{blend(base.x, tint.x), blend(base.y, tint.y),
+                                                 blend(base.z, tint.z), 1});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.8F), em(0.3F)});
+  ImGui::BeginChild(id, {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor();
+  const float buttons_x = ImGui::GetWindowWidth() - em(button_room + 0.8F);
+  ImGui::AlignTextToFramePadding();
+  ImGui::PushTextWrapPos(buttons_x - em(0.5F));
+  text(message, level_color(level));
+  ImGui::PopTextWrapPos();
+  landmark("banner", id, message);
+  ImGui::SameLine(buttons_x);
+}
+
+void end_banner() {
+  ImGui::SameLine();
+  ImGui::Dummy({0, ImGui::GetFrameHeight()});
+  ImGui::EndChild();
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ImGui::GetStyle().ItemSpacing.y);
+  ImGui::Dummy({});
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ImGui::GetStyle().ItemSpacing.y);
+}
+
+int format_time_tick(double microseconds, char* buffer, int size, void* /*unused*/) {
+  if (microseconds == 0) return std::snprintf(buffer, size, "0");
+  return microseconds < 1000 ? std::snprintf(buffer, size, "%g µs", microseconds)
+                             : std::snprintf(buffer, size, "%g ms", microseconds / 1000);
+}
+
+std::string with_commas(double value) {
+  return fmt::to_string(fmt::group_digits(std::llround(value)));
+}
+
+}  // namespace ks::ui
