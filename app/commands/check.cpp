@@ -56,6 +56,7 @@ class Check final : public Command {
     const ProgramInfo info =
         describe_pixel_file(source, compile_pixel_kernel(source, architecture_));
     pack_controls(info.schema, settings.controls);  // a wrong --set is an error here too
+    warn_of_unused(settings.kernel_options.plain, info.name);
     std::string text = finish(source, *info.compiled) + "\nIt is a per-pixel kernel.\n";
     for (const KernelFigures& kernel : info.compiled->kernels) {
       if (kernel.name == info.compiled->lowered_names.at(0))

@@ -8,6 +8,7 @@ MakeFeature make_sidebar;
 MakeFeature make_playback;
 MakeFeature make_screenshots;
 MakeFeature make_timings;
+MakeFeature make_bindings;
 MakeFeature make_banners;
 MakeFeature make_log;
 
@@ -19,6 +20,7 @@ Features make_features(Workbench& bench) {
            make_playback,
            make_screenshots,
            make_timings,
+           make_bindings,
            make_banners,
            make_log,
            // clang-format on

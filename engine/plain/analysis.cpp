@@ -93,7 +93,7 @@ class Analyser {
       if (passes_.size() == 1) fail_usage("the first pass has none before it to be joined to");
       passes_.back().once = passes_[passes_.size() - 2].once;
     }
-    if (!options_.entry.empty() || std::ranges::all_of(passes_, &PassOptions::once)) {
+    if (needs_entry(options_, passes_)) {
       passes_.emplace_back();
       entries_.push_back(options_.entry.empty() ? compiler_.choose(entries_)
                                                 : compiler_.find(options_.entry));
@@ -104,9 +104,12 @@ class Analyser {
 
   void bind_all() {
     for (std::size_t i = 0; i < passes_.size(); ++i) add_pass(passes_[i], entries_[i]);
-    if (chose_entry_ && analysis_.kernels.size() > passes_.size()) {
-      analysis_.notes.push_back(fmt::format("of {} kernels, '{}' runs; --entry picks another",
-                                            analysis_.kernels.size(), entries_.back().name));
+    const std::size_t own = std::ranges::count_if(analysis_.kernels, [](const std::string& name) {
+      return !name.starts_with("cub::") && !name.starts_with("thrust::");
+    });
+    if (chose_entry_ && own > passes_.size()) {
+      analysis_.notes.push_back(fmt::format("of {} kernels, '{}' runs; --entry picks another", own,
+                                            entries_.back().name));
     }
     find_variables(analysis_, outline_, compiler_.module());
     apply_choices();
@@ -144,8 +147,7 @@ class Analyser {
 
   void shape(BoundPass& pass) {
     PassOptions& own = pass.options;
-    if (own.grid.empty() && !own.once) own.grid = options_.grid;
-    if (own.shared.empty() && !own.once) own.shared = options_.shared;
+    inherit_shape(own, options_);
     infer_shape(pass, outline_);
     if (!pass.why_shape.empty())
       analysis_.notes.push_back(fmt::format("{}: {}", own.entry, pass.why_shape));

@@ -59,10 +59,10 @@ class Binder {
       }
       if (Binding* found = first_free([&](const Binding& b) {
             return b.is(pointer) && !b.field.read_only && may_be(b) &&
-                   (has_layout || holds_pixels(b));
+                   (has_layout || holds_pixels(b) || b.field.element->spelling == "void");
           })) {
         return bind(*found, "frame",
-                    must_write ? "the first pointer that it writes pixels through"
+                    must_write ? "the first pointer that it writes"
                                : "the first pointer that is not const");
       }
     }

@@ -74,6 +74,7 @@ void note_name(KernelFacts& facts, const PtxModule& module, const std::string& n
   facts.block_x |= name == "%ctaid.x";
   facts.block_y |= name == "%ctaid.y";
   facts.grid_width |= name == "%nctaid.x";
+  facts.block_size |= name.starts_with("%ntid.");
   if (const auto variable = module.variables.find(name); variable != module.variables.end()) {
     facts.static_shared |= variable->second.space == PtxVariable::Space::shared;
     facts.dynamic_shared |= variable->second.space == PtxVariable::Space::dynamic_shared;

@@ -15,6 +15,7 @@ struct KernelFacts {
   bool block_x = false;  // it reads blockIdx.x
   bool block_y = false;
   bool grid_width = false;  // it reads gridDim.x
+  bool block_size = false;  // it reads blockDim
   bool static_shared = false;
   bool dynamic_shared = false;
   std::size_t max_threads = 0;             // from __launch_bounds__; 0 without
@@ -23,6 +24,10 @@ struct KernelFacts {
   bool linear_texture = false;             // it uses tex1Dfetch
 
   [[nodiscard]] bool is_2d() const { return thread_y || block_y; }
+  /// It has a tile of a fixed size, or finds its pixel without blockDim.
+  [[nodiscard]] bool counts_on_its_block() const {
+    return thread_x && (static_shared || !block_size);
+  }
 };
 
 KernelFacts read_facts(const PtxModule& module, const PtxFunction& kernel);

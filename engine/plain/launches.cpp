@@ -19,8 +19,7 @@ Size block_of(const BoundPass& pass, const Situation& situation) {
     return flatten ? Size{chosen->width * chosen->height, 1} : *chosen;
   }
   Size block = pass.block;
-  // A kernel with shared memory counts on the size of its tile.
-  if (situation.exact_blocks && pass.facts.is_2d() && !pass.facts.static_shared &&
+  if (situation.exact_blocks && pass.facts.is_2d() && !pass.facts.counts_on_its_block() &&
       !pass.facts.dynamic_shared) {
     while (situation.size.width % block.width != 0) --block.width;
   }

@@ -1,33 +1,14 @@
 #include "plain/options.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "source/text.hpp"
 
 namespace ks {
 namespace {
-
-int parse_repeats(std::string_view text) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size() || count < 1 ||
-      count > max_repeats) {
-    fail_usage("'repeat' takes a count from 1 to {}, not '{}'", max_repeats, text);
-  }
-  return count;
-}
-
-std::pair<std::string, std::string> parse_swap(std::string_view text) {
-  const std::size_t gap = std::min(text.find_first_of(" \t,"), text.size());
-  const std::string_view first = text.substr(0, gap);
-  const std::string_view second = trim(text.substr(gap), " \t,");
-  if (first.empty() || second.empty() || first == second ||
-      second.find_first_of(" \t,") != std::string_view::npos) {
-    fail_usage("'swap' takes the names of two buffers, not '{}'", text);
-  }
-  return {std::string(first), std::string(second)};
-}
 
 void read_clause(PassOptions& pass, std::string_view clause) {
   const std::string_view word = clause.substr(0, clause.find_first_of(" \t="));
@@ -85,6 +66,45 @@ std::string to_string(const PassOptions& pass) {
   for (const auto& [name, value] : pass.bindings) text += fmt::format("; {}={}", name, value);
   for (const auto& [first, second] : pass.swaps) text += fmt::format("; swap {} {}", first, second);
   return text;
+}
+
+bool needs_entry(const PlainOptions& options, const std::vector<PassOptions>& passes) {
+  return !options.entry.empty() ||
+         std::ranges::all_of(passes, [](auto& pass) { return pass.once || pass.joined; });
+}
+
+void inherit_shape(PassOptions& pass, const PlainOptions& options) {
+  if (pass.once) return;
+  if (pass.grid.empty()) pass.grid = options.grid;
+  if (pass.shared.empty()) pass.shared = options.shared;
+}
+
+int parse_repeats(std::string_view text) {
+  int count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || count < 1 ||
+      count > max_repeats) {
+    fail_usage("'repeat' takes a count from 1 to {}, not '{}'", max_repeats, text);
+  }
+  return count;
+}
+
+std::pair<std::string, std::string> parse_swap(std::string_view text) {
+  const std::size_t gap = std::min(text.find_first_of(" \t,"), text.size());
+  const std::string_view first = text.substr(0, gap);
+  const std::string_view second = trim(text.substr(gap), " \t,");
+  if (first.empty() || second.empty() || first == second ||
+      second.find_first_of(" \t,") != std::string_view::npos) {
+    fail_usage("'swap' takes the names of two buffers, not '{}'", text);
+  }
+  return {std::string(first), std::string(second)};
+}
+
+void warn_of_unused(const PlainOptions& options, const std::string& kernel) {
+  if (options == PlainOptions()) return;
+  log(LogLevel::warning, fmt::format("'{}' has no plain __global__ kernels, so --entry, --bind, "
+                                     "--pass and their like do nothing",
+                                     kernel));
 }
 
 void add_binding(BindingTexts& bindings, std::string_view text) {

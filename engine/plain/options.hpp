@@ -48,6 +48,19 @@ struct PassOptions {
 PassOptions parse_pass(std::string_view text);
 std::string to_string(const PassOptions& pass);
 
+/// Whether one more pass follows these: the entry, or else a kernel that is chosen for the user.
+bool needs_entry(const PlainOptions& options, const std::vector<PassOptions>& passes);
+
+/// A pass of every frame takes --grid and --shared, unless it has its own.
+void inherit_shape(PassOptions& pass, const PlainOptions& options);
+
+/// These read what follows "repeat" and "swap": "50", "a b".
+int parse_repeats(std::string_view text);
+std::pair<std::string, std::string> parse_swap(std::string_view text);
+
+/// For a kernel that is not a plain one: logs that any such options do nothing.
+void warn_of_unused(const PlainOptions& options, const std::string& kernel);
+
 /// Reads NAME=VALUE into `bindings`.
 void add_binding(BindingTexts& bindings, std::string_view text);
 

@@ -168,7 +168,7 @@ std::vector<Declarator> read_arguments(Tokens list) {
   for (const Tokens part : split_arguments(list)) {
     Declarator& argument = arguments.emplace_back(read_declarator(part));
     if (argument.name.empty()) argument.name = fmt::format("arg{}", arguments.size());
-    if (argument.extents.size() == 1) {  // `float weights[9]` is a pointer
+    if (!argument.extents.empty()) {  // `float weights[9]` is a pointer
       argument.extents.clear();
       argument.type.push_back({.text = "*"});
     }

@@ -2,6 +2,7 @@
 
 #include "plain/conventions.hpp"
 #include "plain/defaults.hpp"
+#include "plain/own_launch.hpp"
 
 namespace ks::plain {
 namespace {
@@ -19,6 +20,20 @@ Size within_bounds(Size block, std::size_t max_threads) {
     (block.height >= block.width ? block.height : block.width) /= 2;
   }
   return block;
+}
+
+void follow_own_launch(BoundPass& pass, const Outline& outline) {
+  if (!pass.why_shape.empty()) pass.why_shape += "; ";
+  pass.why_shape +=
+      pass.facts.static_shared ? "its shared memory has a fixed size" : "it never reads blockDim";
+  if (const auto block = own_block(outline, pass.options.entry)) {
+    pass.block = *block;
+    pass.why_shape +=
+        fmt::format(", so it keeps the {} blocks of its own launch", to_string(*block));
+  } else {
+    pass.why_shape +=
+        fmt::format(", so give --block unless it was written for {}", to_string(pass.block));
+  }
 }
 
 }  // namespace
@@ -52,6 +67,7 @@ void infer_shape(BoundPass& pass, const Outline& outline) {
     grid = pass.options.grid;
     pass.why_shape.clear();
   }
+  if (facts.counts_on_its_block() && !pass.options.block) follow_own_launch(pass, outline);
   pass.grid = Formula(grid, outline, Formula::Scope::launch);
   if (pass.grid.empty() || pass.grid.size() > 3) {
     fail_usage("a grid has one to three sides, not '{}'", grid);

@@ -140,10 +140,14 @@ class TypeReader {
       type.fields[0].choices = known->choices;
       return type;
     }
-    const bool from_glm = spelling.starts_with("glm::");
+    const auto alias = outline_.aliases.find(key);
+    const bool from_glm =
+        spelling.starts_with("glm::") ||
+        (alias != outline_.aliases.end() &&
+         outline_.source.place(alias->second.place).find("/glm/") != std::string::npos);
     if (outline_.records.contains(key) && !from_glm) return record(spelling, name, depth);
-    if (outline_.aliases.contains(key) && !from_glm && !name.has_brackets) {
-      Type type = declared(outline_.aliases.at(key), {}, depth + 1);
+    if (alias != outline_.aliases.end() && !from_glm && !name.has_brackets) {
+      Type type = declared(alias->second, {}, depth + 1);
       type.spelling = spelling;
       if (type.fields[0].name.empty()) type.fields[0].spelling = spelling;
       return type;

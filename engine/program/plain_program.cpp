@@ -49,7 +49,7 @@ bool takes_any_block(const plain::Analysis& analysis) {
   bool takes = false;
   for (const plain::BoundPass& pass : analysis.passes) {
     if (pass.options.once || pass.options.block) continue;
-    if (pass.facts.static_shared) return false;  // a larger block would overrun its tile
+    if (pass.facts.counts_on_its_block()) return false;
     takes = takes || pass.block.pixels() > 1;
   }
   return takes;

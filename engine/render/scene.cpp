@@ -36,6 +36,8 @@ Scene load_scene(const Settings& settings, const CudaDevice* device, const Scene
   }
   if (!scene.program) {
     scene.program = load_program(settings.kernel, settings.kernel_options, device, cancel);
+    if (!scene.program->info().analysis)
+      warn_of_unused(settings.kernel_options.plain, scene.program->info().name);
   }
   if (settings.input.empty() && !scene.program->info().reads_input) return scene;
   if (loaded.settings.input == settings.input) scene.input = loaded.input;

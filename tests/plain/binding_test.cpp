@@ -84,6 +84,8 @@ TEST(Bindings, WhatCannotBeBoundIsNamed) {
   EXPECT_THAT(refusal("#pragma pack(1)\nstruct S { char a; int b; };\n#pragma pack()\n"
                       "__global__ void k(uchar4* out, S s) { out[0].x = s.b; }"),
               test::fails_with("it reads as 8 bytes, and compiles to 5"));
+  EXPECT_THAT(refusal("__global__ void k(void* out) { *(char*)out = 1; }"),
+              test::fails_with("say what 'out' holds, as in --layout"));
   EXPECT_THAT(refusal("__global__ void k(int n) {}"),
               test::fails_with("no argument of 'k' gets the frame"));
   EXPECT_THAT(refusal("__device__ int f() { return 1; }"),

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "analysed.hpp"
+#include "plain/own_launch.hpp"
 
 namespace ks::plain {
 namespace {
@@ -47,6 +48,25 @@ TEST(Shapes, FollowTheIndicesThatAreRead) {
   EXPECT_EQ(shape("blockIdx.y * 100 + x"), "1x40x1 of 256x1");
   EXPECT_EQ(shape("0"), "1x1x1 of 1x1");
   EXPECT_EQ(shape("y * 100 + x", {}, {}, "__launch_bounds__(64)"), "13x5x1 of 8x8");
+}
+
+TEST(Shapes, AFixedTileKeepsTheBlockOfItsOwnLaunch) {
+  const auto block = [](const std::string& host_code) {
+    const std::string text = "#define TILE 8\nvoid run(int n) {" + host_code + "}";
+    const auto found = own_block(read_outline(preprocess(text, "k.cu")), "ns::k<3>");
+    return found ? to_string(*found) : "none";
+  };
+  EXPECT_EQ(block("k<3><<<n, 128>>>();"), "128x1");
+  EXPECT_EQ(block("k<<<dim3(n, n), dim3(TILE, 2 * TILE), 0, stream>>>();"), "8x16");
+  EXPECT_EQ(block("const int side = 32; dim3 b(side, 4, 1), g(n / b.x); k<<<g, b>>>();"), "32x4");
+  EXPECT_EQ(block("dim3 b = {4, 2}; other<<<1, 1>>>(); k<<<n, b>>>();"), "4x2");
+  EXPECT_EQ(block("dim3 b(4); b.y = n; k<<<n, b>>>();"), "none");
+  EXPECT_EQ(block("k<<<1, n>>>();"), "none");
+
+  const Analysis analysis = analysed(
+      "__global__ void k(float* p) { p[blockIdx.x * 64 + threadIdx.x] = 1; }"
+      "void run() { k<<<9, 64>>>(nullptr); }");
+  EXPECT_EQ(analysis.passes.at(0).block, (Size{64, 1}));
 }
 
 TEST(Shapes, CanBeChosen) {

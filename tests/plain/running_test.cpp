@@ -13,7 +13,8 @@ using testing::HasSubstr;
 using Bytes = std::array<int, 4>;
 
 constexpr Size odd_size{101, 37};
-const std::string in_frame = find_xy + "if (x >= w || y >= h) return; int i = y * w + x;\n";
+const std::string in_frame =
+    find_xy + "if (x >= w || y >= h) return; [[maybe_unused]] int i = y * w + x;\n";
 
 Bytes ramp(int x, int y) {
   return {x, y, 7, 255};
@@ -95,11 +96,14 @@ TEST_F(PlainKernels, DrawThroughPointersSurfacesAndTargets) {
 TEST_F(PlainKernels, FollowThePitchTheClockAndTheControls) {
   Settings settings =
       kernel("char* p, size_t pitch, int w, int h, float t, int frame, int gain",
-             in_frame + "((uchar4*)(p + y * pitch))[x] = make_uchar4(pitch / 8, t, frame, gain);");
+             in_frame + "((uchar4*)(p + y * pitch))[x] = make_uchar4(x, t, frame, gain);");
   settings.pitch = 1024;
   settings.time = 9;
   settings.controls["gain"] = "77";
-  expect(settings, [](int, int) { return Bytes{128, 9, 2, 77}; }, 3);
+  expect(settings, [](int x, int) { return Bytes{x, 9, 2, 77}; }, 3);
+  settings = kernel("float* p, int stride", "p[0] = stride;");
+  settings.pitch = 6400;
+  EXPECT_EQ(render(settings).sample(0, 0, 0), 1600);
   expect(kernel("unsigned* p, int stride, int w, int h",
                 in_frame + "p[y * 1600 + x] = x | y << 8 | stride / 228 << 16 | 255u << 24;",
                 {.bindings = {{"stride", "1600"}}}),
@@ -177,6 +181,10 @@ TEST_F(PlainKernels, WithNoBoundsCheckStillDrawRight) {
 }
 
 TEST_F(PlainKernels, MistakesAreReported) {
+  Settings copy = kernel("const float* in, float* p, int w, int h",
+                         in_frame + "for (int c = 0; c < 3; ++c) p[3 * i + c] = in[3 * i + c];");
+  copy.size.reset();
+  EXPECT_THAT([&] { render(copy); }, test::fails_with("--layout rgb32f"));
   EXPECT_THAT(
       [&] {
         render(kernel("float* p, int w, int h",

@@ -102,8 +102,11 @@ std::uint64_t Memory::resolve(const Binding& binding, const std::string& name,
   Memory& owner = lasting_ != nullptr && !binding.access.writes ? *lasting_ : *this;
   if (binding.kind == Binding::Kind::data) return address_of(owner.data(binding, situation.size));
   if (binding.is(Field::Kind::texture)) return owner.texture(binding, input->image());
-  return address_of(owner.pixels(input->image(), situation.input_layout(binding),
-                                 bound_input_size(analysis_, binding, situation)));
+  // A kernel that writes more channels than expected reads them too, so a trial leaves it room.
+  const Layout& layout = situation.input_layout(binding);
+  Memory& holder = layout.order.size() < 4 ? *this : owner;
+  return address_of(
+      holder.pixels(input->image(), layout, bound_input_size(analysis_, binding, situation)));
 }
 
 const PaddedMemory& Memory::buffer(const std::string& name, const Situation& situation) {
@@ -138,7 +141,9 @@ const PaddedMemory& Memory::pixels(const Image& image, const Layout& layout, Siz
   const std::pair key{&layout, size};
   if (pixels_.contains(key)) return pixels_.at(key);
   const std::vector<std::byte> bytes = pack_image(image, layout, size);
-  PaddedMemory memory(buffer_padding(bytes.size(), layout.pixel_bytes(), size), stream_);
+  Padding padding = buffer_padding(bytes.size(), layout.pixel_bytes(), size);
+  if (lasting_ != nullptr) padding.after += 3 * bytes.size();
+  PaddedMemory memory(padding, stream_);
   upload(memory.start(), bytes, stream_);
   return pixels_[key] = std::move(memory);
 }

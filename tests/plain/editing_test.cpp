@@ -1,0 +1,35 @@
+#include "plain/editing.hpp"
+
+#include <gmock/gmock.h>
+
+namespace ks::plain {
+namespace {
+
+TEST(Editing, OnePassStaysInThePlainOptions) {
+  PlainOptions options{.grid = "w"};
+  PassEditor editor(options, "draw");
+  editor.bind(0, "gain", " time ");
+  EXPECT_EQ(options, (PlainOptions{.grid = "w", .bindings = {{"gain", "time"}}}));
+  editor.set(0, {.entry = "other", .shared = "64"});
+  EXPECT_EQ(options, (PlainOptions{.entry = "other", .shared = "64"}));
+}
+
+TEST(Editing, MorePassesKeepWhatTheFirstHad) {
+  PlainOptions options{.grid = "w", .bindings = {{"gain", "2"}}};
+  PassEditor editor(options, "draw");
+  editor.insert(0, "step");
+  editor.bind(0, "to", "buffer(a)");
+  editor.bind(1, "gain", "3");
+  EXPECT_EQ(options, (PlainOptions{.bindings = {{"gain", "3"}},
+                                   .passes = {"step; to=buffer(a)", "draw; grid w"}}));
+  EXPECT_EQ(editor.binding(0, "to") + editor.binding(1, "to") + editor.binding(0, "gain"),
+            "buffer(a)3");
+  editor.move_up(1);
+  editor.bind(1, "to", "");
+  EXPECT_THAT(options.passes, testing::ElementsAre("draw; grid w", "step"));
+  editor.remove(1);
+  EXPECT_EQ(options, (PlainOptions{.entry = "draw", .grid = "w", .bindings = {{"gain", "3"}}}));
+}
+
+}  // namespace
+}  // namespace ks::plain
