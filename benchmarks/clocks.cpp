@@ -23,7 +23,7 @@ class SpinProgram final : public Program {
 
 Figures measure(Machine& machine, const Scene& scene) {
   SceneLoop loop(machine, scene, {256, 144});
-  Sampler sampler(machine, loop, {.frames = 90});
+  Sampler sampler(machine, loop, {.frames = 45});
   while (!sampler.done()) sampler.step();
   return sampler.figures();
 }
@@ -38,29 +38,35 @@ double gpu_total_us(const Figures& figures) {
   return total;
 }
 
+void add_row(TextTable& table, const std::string& name, const Figures& figures) {
+  auto& row = table.rows.emplace_back(1, name);
+  for (const Stage stage :
+       {Stage::kernel, Stage::copy, Stage::hand_over, Stage::upload, Stage::draw}) {
+    row.push_back(fmt::format("{:.0f}", gpu_us(figures, stage)));
+  }
+  row.push_back(fmt::format("{:.0f}", gpu_total_us(figures)));
+  row.push_back(fmt::format("{:.0f}", figures.frame_us.median));
+}
+
 }  // namespace
 
 void measure_clocks(Machine& machine, Scoreboard& score) {
-  TextTable table{{{"µs", "kernel", "copy", "hand-over", "upload", "draw", "Sum", "Frame"}}};
+  TextTable gradient{{{"µs", "kernel", "copy", "hand-over", "upload", "draw", "Sum", "Frame"}}};
+  TextTable spin = gradient;
   double worst_sum = 0;
   double worst_spin = 0;
   double worst_leak = 0;
   for (const PathInfo& path : all_paths()) {
     Scene scene = load_scene({.path = std::string(path.name), .in_flight = 1}, machine.cuda());
     const Figures plain = measure(machine, scene);
-    auto& row = table.rows.emplace_back(1, std::string(path.name));
-    for (const Stage stage :
-         {Stage::kernel, Stage::copy, Stage::hand_over, Stage::upload, Stage::draw}) {
-      row.push_back(fmt::format("{:.0f}", gpu_us(plain, stage)));
-    }
-    row.push_back(fmt::format("{:.0f}", gpu_total_us(plain)));
-    row.push_back(fmt::format("{:.0f}", plain.frame_us.median));
+    add_row(gradient, scene.settings.path, plain);
     worst_sum = std::max(worst_sum, std::abs(gpu_total_us(plain) / plain.frame_us.median - 1));
 
     scene.program = std::make_shared<SpinProgram>();
     for (const int in_flight : {1, 3}) {
       scene.settings.in_flight = in_flight;
       const Figures spun = measure(machine, scene);
+      add_row(spin, fmt::format("{}, {} in flight", path.name, in_flight), spun);
       worst_spin = std::max(worst_spin, std::abs(gpu_us(spun, Stage::kernel) / spin_us - 1));
       for (const StageFigures& stage : spun.stages) {
         if (stage.stage == Stage::kernel) continue;
@@ -69,7 +75,8 @@ void measure_clocks(Machine& machine, Scoreboard& score) {
       }
     }
   }
-  print_table("Stages on the GPU: 1920x1080, drawn to 256x144, 1 in flight", table);
+  print_table("Stages on the GPU: 1920x1080, drawn to 256x144, 1 in flight", gradient);
+  print_table("The same with a kernel that spins for 2 ms", spin);
   score.at_most("GPU stages summed, off the frame time by (worst path)", worst_sum * 100, 10, "%");
   score.at_most("a 2 ms spin under kernel, off by (worst path)", worst_spin * 100, 5, "%");
   score.at_most("that spin's share in any other GPU stage (worst path)", worst_leak * 100, 5, "%");

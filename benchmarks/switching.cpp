@@ -84,10 +84,19 @@ void measure_memory(Renderer& renderer, const Offscreen& screen, Scoreboard& sco
     switch_ms(renderer, screen, {.size = Size{64, 64}});
     return usage_now();
   };
-  const Usage before = usage_after(200);  // the drivers' caches fill first
-  const Usage after = usage_after(1000);
-  score.at_most("GPU memory gained in 1,000 random switches", after.device_mb - before.device_mb,
-                32, " MB");
+  // The drivers' caches and pools fill during the first rounds.
+  TextTable table{{{"After", "GPU, MB", "Host, MB", "File descriptors"}}};
+  Usage before{};
+  Usage after{};
+  for (int round = 1; round <= 4; ++round) {
+    before = std::exchange(after, usage_after(1000));
+    table.rows.push_back(
+        {fmt::format("{},000 switches", round), fmt::format("{:.0f}", after.device_mb),
+         fmt::format("{:.0f}", after.host_mb), fmt::format("{:.0f}", after.descriptors)});
+  }
+  print_table("Memory in use", table);
+  score.at_most("GPU memory gained in the last 1,000 random switches",
+                after.device_mb - before.device_mb, 32, " MB");
   score.at_most("host memory gained in them", after.host_mb - before.host_mb, 32, " MB");
   score.at_most("file descriptors gained in them", after.descriptors - before.descriptors, 4, "");
 }

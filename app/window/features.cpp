@@ -9,6 +9,8 @@ MakeFeature make_playback;
 MakeFeature make_screenshots;
 MakeFeature make_timings;
 MakeFeature make_bindings;
+MakeFeature make_compare;
+MakeFeature make_tune;
 MakeFeature make_banners;
 MakeFeature make_log;
 
@@ -21,6 +23,8 @@ Features make_features(Workbench& bench) {
            make_screenshots,
            make_timings,
            make_bindings,
+           make_compare,
+           make_tune,
            make_banners,
            make_log,
            // clang-format on

@@ -56,7 +56,7 @@ TuneVariant Tuner::measure(const LaunchShape& shape) {
         std::cmp_greater(shape.block->pixels(), variant.resources.max_block_threads)) {
       fail("the kernel allows {} threads in a block", variant.resources.max_block_threads);
     }
-    if (!verify_pixels(renderer_, reference_)) fail("the pixels differ");
+    if (!first_frame_matches(renderer_, reference_)) fail("the pixels differ");
     variant.kernel_us = kernel_time_us(renderer_);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::device_fault) throw;

@@ -14,13 +14,12 @@ UnpackFrom::~UnpackFrom() {
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
-void upload(const Path::Setup& setup, GLuint texture, GLuint buffer, const void* memory) {
-  const StageClock::Scope stage(setup.clock, Stage::upload, Lane::gl);
-  const UnpackFrom source(buffer, setup.spec);
-  const GlFormat format = gl_format(setup.spec.format);
+void upload(const FrameSpec& spec, GLuint texture, GLuint buffer, const void* memory) {
+  const UnpackFrom source(buffer, spec);
+  const GlFormat format = gl_format(spec.format);
   glBindTexture(GL_TEXTURE_2D, texture);
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, setup.spec.size.width, setup.spec.size.height,
-                  format.layout, format.type, memory);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, spec.size.width, spec.size.height, format.layout,
+                  format.type, memory);
 }
 
 }  // namespace ks

@@ -12,7 +12,7 @@ class UnpackFrom : Pinned {
   ~UnpackFrom();
 };
 
-/// The upload stage: copies a frame into `texture`, from `buffer` or else from `memory`.
-void upload(const Path::Setup& setup, GLuint texture, GLuint buffer, const void* memory = nullptr);
+/// Copies a frame into `texture`, from `buffer` or else from `memory`.
+void upload(const FrameSpec& spec, GLuint texture, GLuint buffer, const void* memory = nullptr);
 
 }  // namespace ks

@@ -38,7 +38,21 @@ class Planner {
       : frame_(frame), size_{frame.target.width, frame.target.height}, linear_(linear) {}
 
   std::vector<Pass> area() && {
-    add_area_passes(frame_.input->view(frame_.context));
+    const detail::Input input = frame_.input->view(frame_.context);
+    const auto two_at_most = [](int inputs, int outputs) {
+      return inputs <= outputs || inputs == 2 * outputs;
+    };
+    if (input.type == SampleType::uint8 && input.channels == 4 && !linear_ &&
+        two_at_most(input.width, size_.width) && two_at_most(input.height, size_.height)) {
+      const downsample::AreaPass pass{
+          input, output_of(size_, 4), {input.width, size_.width}, {input.height, size_.height}};
+      add("area", downsample::area_2x2_kernel(), pass,
+          dim3(divide_up(size_.width, area_threads),
+               divide_up(size_.height, downsample::area_2x2_rows)),
+          dim3(area_threads));
+    } else {
+      add_area_passes(input);
+    }
     return std::move(passes_);
   }
 

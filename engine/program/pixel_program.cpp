@@ -17,7 +17,7 @@ Size default_block(const Target& target) {
 /// As many as saves starting blocks, while every multiprocessor still gets a few rounds of them.
 int default_pixels_per_thread(const Target& target, const CudaDevice& device) {
   const int resident_threads = device.multiprocessors * device.threads_per_multiprocessor;
-  return std::clamp(target.width * target.height / (2 * resident_threads), 1, 8);
+  return std::clamp(target.width * target.height / (3 * resident_threads), 1, 16);
 }
 
 /// The first line's comment, where there is one.

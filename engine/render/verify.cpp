@@ -60,6 +60,12 @@ Image verify_reference(Machine& machine, const Scene& scene) {
   return render_without_path(machine, scene, poison);
 }
 
+bool first_frame_matches(Renderer& renderer, const Image& reference) {
+  renderer.restart();
+  renderer.render({.time = renderer.scene().settings.time, .poison = poison});
+  return renderer.read_frame() == reference;
+}
+
 bool verify_pixels(Renderer& renderer, const Image& reference) {
   StageClock& clock = renderer.machine().clock();
   renderer.write({}, [&](const FrameInputs& frame) { fill_target(frame, poison, clock); });
@@ -68,9 +74,7 @@ bool verify_pixels(Renderer& renderer, const Image& reference) {
       !is_poison(filled, filled.size.width - 1, filled.size.height - 1)) {
     return false;
   }
-  renderer.restart();
-  renderer.render({.time = renderer.scene().settings.time, .poison = poison});
-  return renderer.read_frame() == reference;
+  return first_frame_matches(renderer, reference);
 }
 
 bool verify_pixels(Renderer& renderer) {

@@ -15,6 +15,8 @@ bool verify_pixels(Renderer& renderer);
 
 /// The same, against frame 0 as verify_reference() gave it for an equivalent scene.
 bool verify_pixels(Renderer& renderer, const Image& reference);
+/// Only the second half of that: for a path that has passed already.
+bool first_frame_matches(Renderer& renderer, const Image& reference);
 Image verify_reference(Machine& machine, const Scene& scene);
 
 }  // namespace ks

@@ -16,13 +16,14 @@ constexpr std::size_t neighbours = 8;
 
 }  // namespace
 
-StageClock::Scope::Scope(StageClock& clock, Stage stage, Lane lane, const char* label)
+StageClock::Scope::Scope(StageClock& clock, Stage stage, Lane lane, const char* label, Start start)
     : clock_(clock), range_(label != nullptr ? label : stage_info(stage).name), index_(not_timed) {
   if (!clock.timing_) return;
   const double now = clock.timeline_.now_us();
   std::vector<Work>& work = clock.pending_.back().work;
-  work.push_back(
-      {{stage, Lane::cpu, now, now, now, label != nullptr ? label : ""}, lane, clock.stamp(lane)});
+  work.push_back({{stage, Lane::cpu, now, now, now, label != nullptr ? label : ""},
+                  lane,
+                  start == Start::stamped ? clock.stamp(lane) : Stamp{}});
   index_ = work.size() - 1;
 }
 
@@ -49,6 +50,10 @@ void StageClock::begin_frame() {
 
 void StageClock::end_frame() {
   timing_ = false;
+}
+
+void StageClock::switch_to_cuda() {
+  if (timing_) timeline_.launch_smallest_kernel(context_.stream());
 }
 
 StageClock::Stamp StageClock::stamp(Lane lane) {
@@ -99,8 +104,10 @@ FrameTiming StageClock::resolve(PendingFrame& frame) {
     if (!work.end.event && !work.end.query) continue;
     Span on_gpu = work.on_cpu;
     on_gpu.lane = work.lane;
-    on_gpu.begin_us = read(work.begin);
+    const bool stamped = work.begin.event || work.begin.query;
+    on_gpu.begin_us = stamped ? read(work.begin) : std::max(on_gpu.submitted_us, gl_free_us_);
     on_gpu.end_us = std::max(read(work.end), on_gpu.begin_us);
+    if (work.lane == Lane::gl) gl_free_us_ = on_gpu.end_us;
     timing.spans.push_back(std::move(on_gpu));
   }
   return timing;
@@ -131,9 +138,11 @@ std::vector<FrameTiming> StageClock::collect() {
     }
     const std::size_t first = collected_ - std::min(collected_, neighbours);
     const std::size_t end = std::min(collected_ + neighbours + 1, recent_.size());
-    for (Span& span : find_hand_overs(frame, std::span(recent_).subspan(first, end - first))) {
-      frame.spans.push_back(std::move(span));
-    }
+    const auto around = std::span(recent_).subspan(first, end - first);
+    std::vector<Span> hand_overs = find_hand_overs(frame, around);
+    // Two devices do work side by side.
+    if (timeline_.shares_gpu_timer()) frame.spans = without_overlaps(frame, around);
+    std::ranges::move(hand_overs, std::back_inserter(frame.spans));
     finished.push_back(std::move(frame));
   }
   if (collected_ > neighbours) {

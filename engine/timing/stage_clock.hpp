@@ -15,11 +15,16 @@ namespace ks {
 /// from GL as part of the stage, and force a further switch of its own.
 class StageClock : Pinned {
  public:
+  /// A GL stamp has to wait for the switch from CUDA. A copy that nothing holds back does not, so
+  /// a stamp in front would delay it: such work is timed from its submission.
+  enum class Start { stamped, on_submission };
+
   /// One stage, for a scope: an NVTX range always, and its times while a frame is being timed.
   /// `lane` says where its work runs. A `label` names one of several passes.
   class Scope : Pinned {
    public:
-    Scope(StageClock& clock, Stage stage, Lane lane, const char* label = nullptr);
+    Scope(StageClock& clock, Stage stage, Lane lane, const char* label = nullptr,
+          Start start = Start::stamped);
     ~Scope();
 
    private:
@@ -33,6 +38,10 @@ class StageClock : Pinned {
   /// Ends the frame before, and starts timing a new one.
   void begin_frame();
   void end_frame();
+
+  /// For a path that maps nothing. After a copy, a stream's events are stamped without the switch
+  /// to CUDA, which the kernel's time would then include. While timing, this makes that switch.
+  void switch_to_cuda();
 
   /// The frames that have finished on the GPU since the last call, oldest first.
   std::vector<FrameTiming> collect();
@@ -69,6 +78,7 @@ class StageClock : Pinned {
   Timeline timeline_;
   bool timing_ = false;  // pending_.back() is still open
   std::uint64_t next_number_ = 0;
+  double gl_free_us_ = 0;  // when the last resolved GL work ended
   std::deque<PendingFrame> pending_;
   std::vector<FrameTiming> recent_;  // resolved; the first `collected_` only serve as neighbours
   std::size_t collected_ = 0;

@@ -53,6 +53,22 @@ const Span* work_before(const Span& span, std::span<const FrameTiming> frames) {
   return last;
 }
 
+/// The other API's work that began while `span` ran, in order.
+std::vector<const Span*> interruptions_of(const Span& span, std::span<const FrameTiming> frames) {
+  std::vector<const Span*> found;
+  if (!is_gpu_work(span)) return found;
+  for (const FrameTiming& frame : frames) {
+    for (const Span& other : frame.spans) {
+      if (is_gpu_work(other) && other.lane != span.lane && other.begin_us > span.begin_us &&
+          other.begin_us < span.end_us) {
+        found.push_back(&other);
+      }
+    }
+  }
+  std::ranges::sort(found, {}, &Span::begin_us);
+  return found;
+}
+
 }  // namespace
 
 std::span<const StageInfo> all_stages() {
@@ -88,6 +104,23 @@ std::vector<Span> find_hand_overs(const FrameTiming& frame, std::span<const Fram
     }
   }
   return found;
+}
+
+std::vector<Span> without_overlaps(const FrameTiming& frame, std::span<const FrameTiming> frames) {
+  std::vector<Span> kept;
+  for (Span span : frame.spans) {
+    const double end_us = span.end_us;
+    for (const Span* other : interruptions_of(span, frames)) {
+      if (other->begin_us > span.begin_us) {
+        span.end_us = other->begin_us;
+        kept.push_back(span);
+      }
+      span.begin_us = std::clamp(other->end_us, span.begin_us, end_us);
+    }
+    span.end_us = end_us;
+    kept.push_back(std::move(span));
+  }
+  return kept;
 }
 
 }  // namespace ks

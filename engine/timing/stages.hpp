@@ -62,4 +62,8 @@ struct FrameTiming {
 /// for the work is idle time, and is left out.
 std::vector<Span> find_hand_overs(const FrameTiming& frame, std::span<const FrameTiming> frames);
 
+/// `frame`'s spans, less the time in which the other API's work, from any of `frames`, cut in on
+/// them. A moment on the GPU then counts once, for the work that began last.
+std::vector<Span> without_overlaps(const FrameTiming& frame, std::span<const FrameTiming> frames);
+
 }  // namespace ks

@@ -28,7 +28,7 @@ Timeline::Timeline(const Context& context) : origin_ns_(gl_now_ns()) {
   align_cpu();
   if (context.cuda() == nullptr) return;
   side_stream_ = make_stream();
-  stamp_ = allocate_pinned(sizeof(std::uint64_t));
+  stamp_ = allocate_pinned(2 * sizeof(std::uint64_t));
   align_cuda();
 }
 
@@ -50,6 +50,11 @@ double Timeline::event_us(CudaEvent& event) {
     anchor_us_ = time;
   }
   return time;
+}
+
+void Timeline::launch_smallest_kernel(cudaStream_t stream) {
+  std::uint64_t* unread = static_cast<std::uint64_t*>(stamp_.get()) + 1;
+  check_cuda(stamp_gpu_timer(unread, stream), "launch a kernel on this card");
 }
 
 void Timeline::keep_aligned() {

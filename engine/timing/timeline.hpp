@@ -24,6 +24,8 @@ class Timeline {
   /// The time of a finished event. The timeline may keep the event, and leave a spare in its place.
   double event_us(CudaEvent& event);
 
+  void launch_smallest_kernel(cudaStream_t stream);
+
   /// Corrects for drift between the clocks. Cheap unless a correction is due.
   void keep_aligned();
 

@@ -14,12 +14,10 @@ template <SampleType Type>
 KS_DEVICE float unpack(const uint4& load, int i) {
   const unsigned words[] = {load.x, load.y, load.z, load.w};
   const unsigned word = words[i * sample_bytes(Type) / 4];
-  // An integer placed in the mantissa of 2^23 converts with a subtraction.
-  constexpr unsigned two_to_23 = 0x4b000000;
   if constexpr (Type == SampleType::uint8) {
-    return __uint_as_float(__byte_perm(word, two_to_23, 0x7440 + i % 4)) - 0x1p23F;
+    return byte_as_float(word, i % 4);
   } else if constexpr (Type == SampleType::uint16) {
-    return __uint_as_float(__byte_perm(word, two_to_23, i % 2 == 0 ? 0x7410 : 0x7432)) - 0x1p23F;
+    return integer_as_float(word, i % 2 == 0 ? 0x7410 : 0x7432);
   } else if constexpr (Type == SampleType::float16) {
     return detail::from_half(static_cast<unsigned short>(word >> (i % 2 * 16)));
   } else {

@@ -31,6 +31,18 @@ struct Output {
   }
 };
 
+#ifdef __CUDACC__
+/// Placed in the mantissa of 2^23, a small integer converts with a subtraction.
+KS_DEVICE float integer_as_float(unsigned word, unsigned byte_selector) {
+  return __uint_as_float(__byte_perm(word, 0x4b000000, byte_selector)) - 0x1p23F;
+}
+
+KS_DEVICE float byte_as_float(unsigned word, int index) {
+  return integer_as_float(word, 0x7440 + index);
+}
+#endif
+
+inline constexpr int area_2x2_rows = 4;  // that a thread makes
 inline constexpr int area_threads = 256;
 inline constexpr int area_load_bytes = 16;
 
@@ -57,6 +69,7 @@ struct BoxPass {
 };
 
 const void* area_kernel(SampleType type, bool decode_srgb);
+const void* area_2x2_kernel();
 const void* box_kernel();
 
 /// Both filters on the CPU, as a detail::ShadeRows.

@@ -50,6 +50,9 @@ TEST_P(Downsample, TakesAnyRatio) {
        {Size{1031, 517}, {1030, 516}, {1, 517}, {1031, 1}, {3, 2}, {4100, 3}, {2, 2000}}) {
     check(input, size);
   }
+  for (const Size size : {Size{257, 7}, {514, 14}, {257, 33}, {999, 7}}) {
+    check(noise_image({514, 14}, 4, SampleType::uint8), size);
+  }
   check(noise_image({1, 1}, 3, SampleType::uint8), {5000, 3});
   check(noise_image({16384, 2}, 4, SampleType::float32), {1, 1});
   check(noise_image({2, 16384}, 4, SampleType::uint8), {1, 1});

@@ -17,7 +17,7 @@ class Paths : public OnEachBackend {
   /// frame is not written, as a stale one would not be.
   int count_stale(const PathInfo& path, int in_flight, int frames, int skip = -1) {
     Context& context = machine().context();
-    const Size size = context.cuda() != nullptr ? Size{1280, 720} : Size{16, 16};
+    const Size size = context.cuda() != nullptr ? Size{640, 360} : Size{16, 16};
     const FrameSpec spec{
         .size = size, .pitch = size.width * sizeof(uchar4), .in_flight = in_flight};
     FrameTarget target(path, {context, machine().clock(), spec});

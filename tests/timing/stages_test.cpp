@@ -38,6 +38,16 @@ TEST(HandOver, DoesNotExistWithoutCuda) {
   EXPECT_EQ(hand_over_us({on_cpu}, 0), 0);
 }
 
+TEST(Overlaps, CountForTheWorkThatCutIn) {
+  const std::vector<FrameTiming> frames{
+      {.spans = {{Stage::upload, Lane::gl, 0, 2200}, {Stage::upload, Lane::cpu, 0, 20}}},
+      {.spans = {{Stage::kernel, Lane::cuda, 10, 2010}, {Stage::copy, Lane::cuda, 2100, 2300}}}};
+  const FrameTiming first{.spans = without_overlaps(frames[0], frames)};
+  EXPECT_EQ(first.gpu_us(Stage::upload), 10 + 90);
+  EXPECT_EQ(first.cpu_us(Stage::upload), 20);
+  EXPECT_EQ(FrameTiming{.spans = without_overlaps(frames[1], frames)}.gpu_us(Stage::kernel), 2000);
+}
+
 TEST(Statistics, PercentilesInterpolate) {
   std::vector<double> samples;
   for (int i = 100; i >= 0; --i) samples.push_back(i);

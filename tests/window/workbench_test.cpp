@@ -49,7 +49,8 @@ TEST_F(WindowTest, AControlChangesAPausedFrame) {
   move_to("control/gain");
   xdotool({"keydown", "ctrl", "click", "1", "keyup", "ctrl"});
   settle();
-  type("4\n");
+  type("4");
+  press("Return");
   wait_until("the value", [](const UiState& state) { return state.controls.contains("gain"); });
   EXPECT_EQ(shown_at(0, 8), (Rgb{255, 255, 255}));
   EXPECT_EQ(settle().frames, 1);
@@ -59,12 +60,14 @@ TEST_F(WindowTest, ABadSizeKeepsTheLastFrameAndSaysWhy) {
   launch({"--kernel", "fill", "--size", "16x16", "--paused"});
   click("field/width");
   press("ctrl+a");
-  type("0\n");
+  type("0");
+  press("Return");
   EXPECT_THAT(wait_for("banner/failure").text("banner/failure"), HasSubstr("0x16 is out of range"));
   EXPECT_EQ(shown_at(5, 5), (Rgb{255, 0, 0}));
   click("field/width");
   press("ctrl+a");
-  type("33\n");
+  type("33");
+  press("Return");
   EXPECT_FALSE(wait_until("33x16", [](const UiState& now) {
                  return now.size == "33x16";
                }).has("banner/failure"));

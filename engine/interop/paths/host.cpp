@@ -79,13 +79,16 @@ class HostPath final : public Path {
 
   Destination acquire() override {
     current_ = (current_ + 1) % ring_.size();
+    if (on_device_) setup_.clock.switch_to_cuda();
     return {.pixels = on_device_ ? on_device_.get() : ring_[current_].memory};
   }
 
   GlView submit() override {
     Slot& slot = ring_[current_];
     if (on_device_) copy_to_host(slot);
-    upload(setup_, texture_.get(), slot.buffer.get(), slot.buffer ? nullptr : slot.memory);
+    const StageClock::Scope stage(setup_.clock, Stage::upload, Lane::gl, nullptr,
+                                  StageClock::Start::on_submission);
+    upload(setup_.spec, texture_.get(), slot.buffer.get(), slot.buffer ? nullptr : slot.memory);
     if (slot.buffer) slot.uploaded = make_fence();
     return {.texture = texture_.get(), .spec = setup_.spec};
   }

@@ -15,7 +15,8 @@ class PboPath final : public Path {
 
   GlView submit() override {
     buffer_.unmap();
-    upload(setup_, texture_.get(), buffer_.name());
+    const StageClock::Scope stage(setup_.clock, Stage::upload, Lane::gl);
+    upload(setup_.spec, texture_.get(), buffer_.name());
     return {.texture = texture_.get(), .spec = setup_.spec};
   }
 

@@ -36,18 +36,25 @@ struct Target {
     }
   }
 
- private:
+  // The parts of a store, for the wrapper's inner loop.
+
   template <typename Texel>
-  KS_DEVICE void put(int x, int y, Texel texel) const {
+  KS_DEVICE void put_in_memory(int x, int y, Texel texel) const {
+    char* column = reinterpret_cast<char*>(static_cast<Texel*>(pixels) + static_cast<unsigned>(x));
 #ifdef __CUDA_ARCH__
-    if (pixels == nullptr) {
-      surf2Dwrite(texel, surface, x * static_cast<int>(sizeof(Texel)), y);  // x is in bytes
-      return;
-    }
+    // Keeps the column's address whole, so that each store down it takes one multiply-add.
+    asm("" : "+l"(column));
+    __builtin_assume(__isGlobal(column));
 #endif
-    char* row = static_cast<char*>(pixels) + 1ULL * pitch * static_cast<unsigned>(y);
-    reinterpret_cast<Texel*>(row)[static_cast<unsigned>(x)] = texel;
+    *reinterpret_cast<Texel*>(column + 1ULL * pitch * static_cast<unsigned>(y)) = texel;
   }
+
+#ifdef __CUDACC__
+  template <typename Texel>
+  KS_DEVICE void put_in_surface(int x, int y, Texel texel) const {
+    surf2Dwrite(texel, surface, x * static_cast<int>(sizeof(Texel)), y);  // x is in bytes
+  }
+#endif
 
   static KS_DEVICE unsigned pack_rgba8(float4 color) {
     const unsigned r = detail::to_unorm8(color.x);
@@ -59,6 +66,15 @@ struct Target {
 #else
     return r | g << 8 | b << 16 | a << 24;
 #endif
+  }
+
+ private:
+  template <typename Texel>
+  KS_DEVICE void put(int x, int y, Texel texel) const {
+#ifdef __CUDACC__
+    if (pixels == nullptr) return put_in_surface(x, y, texel);
+#endif
+    put_in_memory(x, y, texel);
   }
 
   static KS_DEVICE unsigned pack_halves(float low, float high) {

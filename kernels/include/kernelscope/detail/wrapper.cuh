@@ -35,10 +35,7 @@ struct ShadeForm<Result(PixelArgument, ParamsArgument)> {
   }
 };
 
-template <typename Form, auto Shade>
-KS_DEVICE void shade_and_store(const Launch& launch, const typename Form::Params& params, int x,
-                               int y) {
-  const float4 color = Form::template call<Shade>(Pixel(launch, x, y), params);
+KS_DEVICE void store(const Launch& launch, int x, int y, float4 color) {
   if (launch.next != nullptr) launch.next[y * launch.target.width + x] = color;
   launch.target.store_unchecked(x, y, color);
 }
@@ -55,9 +52,20 @@ KS_DEVICE void shade_column(const Launch& launch, const typename Form::Params& p
   const int block_rows = blockDim.y * launch.pixels_per_thread;
   const int top = blockIdx.y * block_rows;
   const int end = ::min(top + block_rows, launch.target.height);
+  // RGBA8 has the most pixels to a byte of bandwidth, so its few instructions of dispatch show.
+  const bool plain_rgba8 = launch.target.format == Format::rgba8 && launch.next == nullptr;
+  const bool rgba8_to_memory = plain_rgba8 && launch.target.pixels != nullptr;
+  const bool rgba8_to_surface = plain_rgba8 && launch.target.pixels == nullptr;
 #pragma unroll 1
   for (int y = top + threadIdx.y; y < end; y += blockDim.y) {
-    shade_and_store<Form, Shade>(launch, params, x, y);
+    const float4 color = Form::template call<Shade>(Pixel(launch, x, y), params);
+    if (rgba8_to_memory) {
+      launch.target.put_in_memory(x, y, Target::pack_rgba8(color));
+    } else if (rgba8_to_surface) {
+      launch.target.put_in_surface(x, y, Target::pack_rgba8(color));
+    } else {
+      store(launch, x, y, color);
+    }
   }
 }
 
@@ -79,7 +87,7 @@ void shade_rows(const Launch* shared_launch, const void* params_bytes, int first
   __builtin_memcpy(static_cast<void*>(&params), params_bytes, sizeof params);
   for (int y = first_row; y < end_row; ++y) {
     for (int x = 0; x < launch.target.width; ++x) {
-      shade_and_store<Form, Shade>(launch, params, x, y);
+      store(launch, x, y, Form::template call<Shade>(Pixel(launch, x, y), params));
     }
   }
 }

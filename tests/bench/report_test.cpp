@@ -1,0 +1,100 @@
+#include "bench/verdicts.hpp"
+#include "os/files.hpp"
+#include "os/folders.hpp"
+#include "support/errors.hpp"
+
+namespace ks::test {
+namespace {
+
+using testing::HasSubstr;
+
+BenchResult result(const std::string& path, double frame_us, double noise = 0,
+                   double latency_us = 350) {
+  return {.kernel = "gradient",
+          .path = path,
+          .size = {1920, 1080},
+          .present = {256, 144},
+          .in_flight = 3,
+          .verified = true,
+          .figures = {.frame_us = {frame_us, frame_us + 1, frame_us + 2},
+                      .latency_us = {latency_us},
+                      .stages = {{Stage::kernel, {7, 8, 9}, {1, 2, 3}}},
+                      .noise = noise}};
+}
+
+TEST(Verdict, ADifferenceInsideTheNoiseIsATie) {
+  EXPECT_EQ(judge(100, 0, 101.9, 0), Verdict::same);
+  EXPECT_EQ(judge(100, 0, 103, 0), Verdict::slower);
+  EXPECT_EQ(judge(100, 0.02, 107, 0.02), Verdict::same);
+  EXPECT_EQ(judge(100, 0.02, 90, 0.02), Verdict::faster);
+}
+
+TEST(Recommendation, SaysThatThroughputIsNotLatency) {
+  EXPECT_EQ(recommend(std::array{result("surface", 350), result("external", 140)}),
+            "Use external: 140 µs a frame, 2.50× as fast as surface. That is throughput: a lone "
+            "frame still takes 350 µs.");
+  EXPECT_THAT(recommend(std::array{result("pbo", 520, 0, 525), result("host", 374, 0, 700)}),
+              HasSubstr("arrives soonest with pbo"));
+}
+
+TEST(Recommendation, NamesTiesAndNeverAPathWithWrongPixels) {
+  std::array results{result("pbo", 520), result("surface", 350), result("buffer", 348),
+                     result("external", 140)};
+  results.back().verified = false;
+  EXPECT_EQ(recommend(results), "buffer and surface tie at 348 µs a frame, 1.49× as fast as pbo.");
+  EXPECT_THAT(recommend(std::span(results).last(1)), HasSubstr("No path delivered"));
+}
+
+TEST(Reports, CompareCaseByCaseAndWarnOfWhatDiffers) {
+  const BenchReport before{{.gpu = "A"},
+                           {result("pbo", 500), result("host", 400), result("buffer", 1)}};
+  const BenchReport after{{.gpu = "B"}, {result("host", 440), result("pbo", 400)}};
+  const ReportChange change = compare_reports(before, after);
+  ASSERT_EQ(change.cases.size(), 2U);
+  EXPECT_EQ(change.cases[0].verdict, Verdict::faster);
+  EXPECT_EQ(change.cases[1].verdict, Verdict::slower);
+  EXPECT_NEAR(change.cases[1].percent(), 10, 1e-9);
+  EXPECT_THAT(change.warnings, testing::ElementsAre(HasSubstr("GPU 'A' against 'B'"),
+                                                    HasSubstr("buffer is only in the first")));
+}
+
+TEST(Reports, SurviveJsonHoweverItWasSaved) {
+  const TemporaryFolder folder;
+  const std::string text =
+      to_json_text({{.backend = "cuda", .gpu = "é"}, {result("pbo", 500, 0.01)}});
+  std::string windows = "\xef\xbb\xbf";
+  for (const char c : text) windows += c == '\n' ? std::string("\r\n") : std::string(1, c);
+  for (const std::string& saved : {text, windows}) {
+    write_file(folder / "a.json", saved);
+    EXPECT_EQ(to_json_text(read_report(folder / "a.json")), text);
+  }
+}
+
+TEST(Reports, AWrongOrCutOffFileSaysSo) {
+  const TemporaryFolder folder;
+  const auto reading = [&](const std::string& text) {
+    write_file(folder / "a.json", text);
+    return [&] { read_report(folder / "a.json"); };
+  };
+  const std::string whole = to_json_text({{}, {result("pbo", 500)}});
+  for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
+    EXPECT_THAT(reading(whole.substr(0, length)), fails_with("cut off")) << length;
+  }
+  EXPECT_THAT(reading("kernel,path"), fails_with("not JSON"));
+  EXPECT_THAT(reading("[1]"), fails_with("bench --json"));
+  EXPECT_THAT(reading(R"({"schema": 2, "results": []})"), fails_with("schema 2"));
+  EXPECT_THAT(reading(R"({"schema": 1, "results": [{}]})"), fails_with("no 'kernel'"));
+  EXPECT_THAT(reading(R"({"schema": 1, "results": [{"kernel": 1}]})"),
+              fails_with("must be string"));
+}
+
+TEST(Reports, AKernelsNameStaysText) {
+  BenchReport report{{}, {result("pbo", 500)}};
+  report.results[0].kernel = "=a,\"b\"|\xff.cu";
+  EXPECT_THAT(to_csv(report), HasSubstr("\r\n\"'=a,\"\"b\"\"|\xff.cu\",pbo,rgba8,"));
+  EXPECT_THAT(to_markdown(report), HasSubstr("\"b\"\\|"));
+  EXPECT_THAT(to_json_text(report), HasSubstr("=a,\\\"b\\\"|\xef\xbf\xbd.cu"));
+}
+
+}  // namespace
+}  // namespace ks::test
