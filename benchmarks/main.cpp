@@ -1,11 +1,13 @@
 // Measures Kernelscope against its targets, and prints the tables of docs/performance.md.
-// Arguments name the parts to run; by default, all. It exits with 1 if a target is missed.
+// Arguments name the parts to run, by default all, and an .svg file for the README's chart.
+// It exits with 1 if a target is missed.
 #include <array>
 
 #include "bench/report.hpp"
 #include "benchmarks/scoreboard.hpp"
 #include "core/log.hpp"
 #include "core/names.hpp"
+#include "os/files.hpp"
 
 namespace ks {
 namespace {
@@ -22,7 +24,14 @@ constexpr std::array<Part, 4> all_parts{{{"paths", measure_paths},
 
 int run_parts(std::span<char*> names) {
   std::vector<Part> parts;
-  for (const char* name : names) parts.push_back(find_named(all_parts, name, "part"));
+  std::string chart_file;
+  for (const std::string_view name : names) {
+    if (name.ends_with(".svg")) {
+      chart_file = name;
+    } else {
+      parts.push_back(find_named(all_parts, name, "part"));
+    }
+  }
   if (parts.empty()) parts.assign(all_parts.begin(), all_parts.end());
 
   HeadlessMachine machine({BackendChoice::cuda});
@@ -30,6 +39,9 @@ int run_parts(std::span<char*> names) {
   Scoreboard score;
   for (const Part& part : parts) part.measure(machine, score);
   print_table("Targets", score.table());
+  if (!chart_file.empty() && !score.chart.empty()) {
+    write_file(chart_file, chart_svg(score.chart, machine.cuda()->name));
+  }
   return score.misses() == 0 ? 0 : 1;
 }
 

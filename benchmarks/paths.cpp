@@ -118,6 +118,10 @@ void measure_paths(Machine& machine, Scoreboard& score) {
                  ratio(drawn, "textbook pbo", "external"), 2.2);
   score.at_least("external: throughput against textbook surface, drawn at full size",
                  ratio(drawn, "textbook surface", "external"), 1.65);
+  for (const char* name : {"textbook pbo", "pbo", "host", "array-copy", "textbook surface",
+                           "surface", "buffer", "external"}) {
+    score.chart.push_back({name, base.at(name).frame_us.median, drawn.at(name).frame_us.median});
+  }
   race(machine, {3840, 2160}, full_hd, few);
   race(machine, {7680, 4320}, full_hd, few);
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "bench/text_table.hpp"
+#include "benchmarks/chart.hpp"
 #include "render/machine.hpp"
 
 namespace ks {
@@ -12,6 +13,9 @@ class Scoreboard {
  public:
   void at_least(const std::string& what, double measured, double target, const char* unit = "×");
   void at_most(const std::string& what, double measured, double target, const char* unit = "×");
+
+  /// For the README's chart.
+  std::vector<ChartRow> chart;
 
   [[nodiscard]] const TextTable& table() const { return table_; }
   [[nodiscard]] int misses() const { return misses_; }

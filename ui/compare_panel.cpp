@@ -93,9 +93,11 @@ void results_table(Results results, bool on_cuda) {
   std::ranges::stable_sort(ranked, {}, [](const BenchResult& result) {
     return std::pair{!result.verified, result.figures.frame_us.median};
   });
-  double full_us = 0;
+  std::vector<double> costs_us;
+  costs_us.reserve(ranked.size());
   for (const BenchResult& result : ranked)
-    full_us = std::max(full_us, path_cost_us(result.figures.stages, on_cuda));
+    costs_us.push_back(path_cost_us(result.figures.stages, on_cuda));
+  const double full_us = full_bar_us(costs_us);
 
   if (!ImGui::BeginTable("results", 2 + columns.size(),
                          ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY))

@@ -88,10 +88,11 @@ std::optional<std::string> path_list(std::span<const PathEntry> entries, std::st
   if (chosen == "auto") row_note(fmt::format("using {}", running));
   tooltip("The first of surface, pbo and host that works here and fits the kernel.");
 
-  double longest_us = 0;
-  for (const PathEntry& entry : entries) {
-    longest_us = std::max(longest_us, path_cost_us(entry.last_figures, on_cuda));
-  }
+  std::vector<double> costs_us;
+  costs_us.reserve(entries.size());
+  for (const PathEntry& entry : entries)
+    costs_us.push_back(path_cost_us(entry.last_figures, on_cuda));
+  const double longest_us = full_bar_us(costs_us);
   for (const PathEntry& entry : entries) {
     const PathInfo& path = *entry.path;
     ImGui::BeginDisabled(entry.why_unavailable.has_value());

@@ -11,6 +11,10 @@
 namespace ks::ui {
 namespace {
 
+bool shows(const TimingsView& view, Stage stage) {
+  return view.everything || belongs_to_path(stage) || stage == Stage::inspect;
+}
+
 void label_changes(const FrameHistory& history, double first_x, double top) {
   ImDrawList& list = *ImPlot::GetPlotDrawList();
   ImPlot::PushPlotClipRect();
@@ -27,20 +31,23 @@ void label_changes(const FrameHistory& history, double first_x, double top) {
   ImPlot::PopPlotClipRect();
 }
 
-void history_plot(const FrameHistory& history, bool show_gpu, ImVec2 size) {
+void history_plot(const FrameHistory& history, const TimingsView& view, ImVec2 size) {
   const auto& points = history.points();
-  const auto stages_of = [&](const FrameHistory::Point& point) -> const auto& {
-    return show_gpu ? point.gpu_us : point.cpu_us;
+  const auto time_of = [&](const FrameHistory::Point& point, Stage stage) {
+    const auto& times = view.gpu ? point.gpu_us : point.cpu_us;
+    return shows(view, stage) ? times.at(static_cast<std::size_t>(stage)) : 0;
   };
   std::vector<double> xs(points.size());
   const auto first_x = static_cast<double>(FrameHistory::max_points - points.size());
   std::iota(xs.begin(), xs.end(), first_x);
   std::vector<double> totals;
   for (const auto& point : points) {
-    totals.push_back(std::reduce(stages_of(point).begin(), stages_of(point).end()));
+    totals.push_back(0);
+    for (const StageInfo& info : all_stages()) totals.back() += time_of(point, info.stage);
   }
-  const double top =
-      std::max(percentiles(totals).p95 * 1.3, 1.0);  // a spike must not flatten the rest
+  const Percentiles usual = percentiles(totals);
+  const double top = std::max(std::min(usual.p99 * 1.15, usual.median * 3) * 1.15,
+                              1.0);  // a spike must not flatten the rest
 
   if (!ImPlot::BeginPlot("##history", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, 0);
@@ -50,7 +57,7 @@ void history_plot(const FrameHistory& history, bool show_gpu, ImVec2 size) {
   for (const StageInfo& info : all_stages()) {
     std::vector<double> high = low;
     for (std::size_t i = 0; i < points.size(); ++i) {
-      high[i] += stages_of(points[i]).at(static_cast<std::size_t>(info.stage));
+      high[i] += time_of(points[i], info.stage);
     }
     if (high == low) continue;
     ImPlot::SetNextFillStyle(ImGui::ColorConvertU32ToFloat4(stage_color(info.stage)), 0.9F);
@@ -78,14 +85,18 @@ void lane_span(const Span& span, ImVec2 low, ImVec2 high) {
 }
 
 /// One frame, as three lanes on one clock.
-void lanes(const FrameTiming& frame, bool on_cuda, float row_height) {
+void lanes(const FrameTiming& frame, const TimingsView& view, bool on_cuda, float row_height) {
   const UseFont font(Font::regular, 0.86F);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float left = corner.x + em(3);
   const float width = ImGui::GetContentRegionAvail().x - em(3);
-  const double length_us = std::max(frame.end_us() - frame.begin_us, 1.0);
+  double length_us = 1;
+  for (const Span& span : frame.spans) {
+    if (shows(view, span.stage)) length_us = std::max(length_us, span.end_us - frame.begin_us);
+  }
   const auto x_of = [&](double time) {
-    return left + width * static_cast<float>(std::max(time - frame.begin_us, 0.0) / length_us);
+    return left +
+           width * static_cast<float>(std::clamp((time - frame.begin_us) / length_us, 0.0, 1.0));
   };
   ImDrawList& list = *ImGui::GetWindowDrawList();
   float y = corner.y;
@@ -97,14 +108,15 @@ void lanes(const FrameTiming& frame, bool on_cuda, float row_height) {
     if (lane == Lane::cuda && !on_cuda)
       list.AddText({left + em(0.25F), y + em(0.1F)}, color::muted, "not in use");
     for (const Span& span : frame.spans) {
-      if (span.lane == lane) lane_span(span, {x_of(span.begin_us), y}, {x_of(span.end_us), bottom});
+      if (span.lane != lane || span.begin_us >= frame.begin_us + length_us) continue;
+      lane_span(span, {x_of(span.begin_us), y}, {x_of(span.end_us), bottom});
     }
     y += row_height;
   }
   ImGui::Dummy({width, y - corner.y - ImGui::GetStyle().ItemSpacing.y});
-  right_aligned(
-      fmt::format("one frame, {} from its start to its last work", format_time(length_us)),
-      color::muted);
+  right_aligned(fmt::format("one frame, {} from its start {}", format_time(length_us),
+                            view.everything ? "to its last work" : "until it is drawn"),
+                color::muted);
 }
 
 void time_cells(const Percentiles& time) {
@@ -165,7 +177,7 @@ std::string bandwidth_text(const TimingSummary& summary, bool on_cuda) {
 }  // namespace
 
 void timings_panel(const TimingSummary& summary, const FrameHistory& history, bool on_cuda,
-                   bool vsync, bool& show_gpu) {
+                   bool vsync, TimingsView& view) {
   {
     const UseFont font(Font::strong);
     wrapped(summary.verdict);
@@ -174,9 +186,13 @@ void timings_panel(const TimingSummary& summary, const FrameHistory& history, bo
   const float room = ImGui::GetContentRegionAvail().x;
   ImGui::BeginChild("charts", {std::max(room - em(31), room * 0.4F), 0}, 0,
                     ImGuiWindowFlags_NoScrollbar);
-  if (toggle("GPU", show_gpu, "Plot the time that each stage takes on the GPU")) show_gpu = true;
+  if (toggle("GPU", view.gpu, "Plot the time that each stage takes on the GPU")) view.gpu = true;
   ImGui::SameLine(0, em(0.25F));
-  if (toggle("CPU", !show_gpu, "Plot the time that each stage takes on the CPU")) show_gpu = false;
+  if (toggle("CPU", !view.gpu, "Plot the time that each stage takes on the CPU")) view.gpu = false;
+  ImGui::SameLine();
+  if (toggle("All stages", view.everything, "Also plot the wait, the panels and the swap")) {
+    view.everything = !view.everything;
+  }
   ImGui::SameLine();
   right_aligned(
       fmt::format("{}  ·  vsync {}", bandwidth_text(summary, on_cuda), vsync ? "on" : "off"),
@@ -185,9 +201,9 @@ void timings_panel(const TimingSummary& summary, const FrameHistory& history, bo
       "The frame's bytes, and the input's, over the kernel's time; beside it, what a large copy "
       "reaches on this card. A frame that fits the cache can pass that.");
   const float row_height = em(1.2F);
-  history_plot(history, show_gpu,
+  history_plot(history, view,
                {-1, std::max(ImGui::GetContentRegionAvail().y - 3 * row_height - em(1.3F), em(3))});
-  lanes(summary.sample, on_cuda, row_height);
+  lanes(summary.sample, view, on_cuda, row_height);
   ImGui::EndChild();
   ImGui::SameLine(0, em(1));
   stage_table(summary);

@@ -18,8 +18,13 @@ struct TimingSummary {
   double limit_gb_per_s = 0;  // 0 where it is not known
 };
 
-/// `show_gpu` picks the side that the history plots.
+/// What the history and the lanes show.
+struct TimingsView {
+  bool gpu = true;          // the history plots the GPU's side, not the CPU's
+  bool everything = false;  // also the wait, the panels and the swap, which can dwarf the path
+};
+
 void timings_panel(const TimingSummary& summary, const FrameHistory& history, bool on_cuda,
-                   bool vsync, bool& show_gpu);
+                   bool vsync, TimingsView& view);
 
 }  // namespace ks::ui

@@ -95,12 +95,20 @@ void legend_entry(ImU32 tint, std::string_view words) {
   text(words);
 }
 
+double full_bar_us(std::vector<double> costs_us) {
+  std::erase(costs_us, 0.0);
+  if (costs_us.empty()) return 0;
+  return std::min(std::ranges::max(costs_us), 2.5 * percentiles(costs_us).median);
+}
+
 void stage_bar(std::span<const StageFigures> stages, bool on_cuda, double full_us, ImVec2 corner,
                ImVec2 size) {
   float x = corner.x;
   for (const StageFigures& stage : stages) {
     if (!belongs_to_path(stage.stage) || full_us <= 0) continue;
-    const auto width = static_cast<float>(stage_cost_us(stage, on_cuda) / full_us * size.x);
+    const float width =
+        std::min(static_cast<float>(stage_cost_us(stage, on_cuda) / full_us * size.x),
+                 corner.x + size.x - x);
     ImGui::GetWindowDrawList()->AddRectFilled({x, corner.y}, {x + width, corner.y + size.y},
                                               stage_color(stage.stage));
     x += width;

@@ -38,6 +38,10 @@ ImU32 level_color(LogLevel level);
 /// A square of the colour, followed by the words.
 void legend_entry(ImU32 tint, std::string_view words);
 
+/// What fills a bar when these costs are compared. One slow path must not shrink all the others,
+/// so its bar is cut short.
+double full_bar_us(std::vector<double> costs_us);
+
 /// The stages of a path, side by side from `corner`. `full_us` is what fills `size`.
 void stage_bar(std::span<const StageFigures> stages, bool on_cuda, double full_us, ImVec2 corner,
                ImVec2 size);

@@ -21,7 +21,7 @@ class Timings final : public Feature {
   explicit Timings(Workbench& workbench)
       : Feature(workbench),
         limit_gb_per_s_(bench.machine().copy_gb_per_s()),
-        show_gpu_(bench.on_cuda()) {}
+        view_{.gpu = bench.on_cuda()} {}
 
   [[nodiscard]] const char* tab() const override { return "Timings"; }
 
@@ -48,8 +48,7 @@ class Timings final : public Feature {
   }
 
   void draw_tab() override {
-    ui::timings_panel(bench.summary, bench.history, bench.on_cuda(), bench.window().vsync(),
-                      show_gpu_);
+    ui::timings_panel(bench.summary, bench.history, bench.on_cuda(), bench.window().vsync(), view_);
   }
 
   void draw_status() override {
@@ -71,7 +70,7 @@ class Timings final : public Feature {
 
  private:
   double limit_gb_per_s_;
-  bool show_gpu_;
+  ui::TimingsView view_;
   double summed_at_us_ = 0;
   std::optional<std::uint64_t> summed_up_to_;
 };
