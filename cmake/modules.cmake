@@ -12,7 +12,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-option(KS_WARNINGS_AS_ERRORS "Stop at a compiler warning" ON)
+# A newer compiler's new warning should not stop someone who only wants to run the program.
+string(REGEX MATCH "^GNU 12" ci_compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(ci_compiler OR DEFINED ENV{CI})
+  set(strict ON)
+endif()
+option(KS_WARNINGS_AS_ERRORS "Stop at a compiler warning" ${strict})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${KS_WARNINGS_AS_ERRORS})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"

@@ -110,7 +110,7 @@ TEST_F(Commands, TheHostPathNeedsOnlyOpenGl33) {
   const auto report =
       nlohmann::json::parse(output_of({"bench", "--path", "host", "--size", "33x9", "--format",
                                        "r8", "--frames", "3", "--json", "-"}));
-  if (!report["system"]["gl_version"].get<std::string>().starts_with("3.3 (Core")) {
+  if (!report["system"]["gl_version"].get<std::string>().starts_with("3.3 (")) {
     GTEST_SKIP() << "only Mesa can be held to OpenGL 3.3";
   }
   EXPECT_EQ(report["results"][0]["verified"], true);
