@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "app/cli/command.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/settings_options.hpp"

@@ -1,6 +1,7 @@
 #include "app/window/frame_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/window/shell.hpp"
 #include "app/window/ui_report.hpp"

@@ -17,7 +17,8 @@ class Screenshots final : public Feature {
   }
 
   void before_swap() override {
-    if (draws_until_screenshot_ == 0 || --draws_until_screenshot_ > 0) return;
+    if (draws_until_screenshot_ == 0) return;
+    if (--draws_until_screenshot_ > 0) return;
     Image image = read_framebuffer(bench.window().framebuffer_size());
     for (std::size_t alpha = 3; alpha < image.bytes.size(); alpha += 4)
       image.bytes[alpha] = std::byte{255};

@@ -1,6 +1,8 @@
 // The Timings tab, and the figures in the menu bar.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/window/feature.hpp"
 #include "ui/widgets.hpp"
 
