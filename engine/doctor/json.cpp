@@ -1,5 +1,7 @@
 #include "doctor/json.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -63,7 +65,7 @@ constexpr auto names_of(DisplayKind /*kind*/) {
 using Variables = std::map<std::string, std::string>;
 
 template <typename T>
-Json write(T value) {
+Json write(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     return names_of(value).at(static_cast<std::size_t>(value));
   } else if constexpr (std::is_same_v<T, std::optional<int>>) {
@@ -76,7 +78,8 @@ Json write(T value) {
     return list;
   } else {
     Json object;
-    fields(value, [&](const char* name, const auto& field) { object[name] = write(field); });
+    T copy = value;  // fields() serves reading too, so it takes nothing const
+    fields(copy, [&](const char* name, const auto& field) { object[name] = write(field); });
     return object;
   }
 }

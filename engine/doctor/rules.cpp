@@ -101,7 +101,7 @@ const Finding* Diagnosis::window_finding() const {
 
 Diagnosis diagnose(Facts facts) {
   Diagnosis diagnosis;
-  std::vector<Finding>& findings = diagnosis.findings;
+  std::vector<Finding> findings;
   add_cuda_findings(facts, findings);
   add_gl_findings(facts, findings);
   add_path_findings(facts, findings);
@@ -122,7 +122,10 @@ Diagnosis diagnose(Facts facts) {
                         "known cause fits.",
                         "The table of paths has each one's reason. Use --path host meanwhile."});
   }
-  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::info}) {
+    std::ranges::copy_if(findings, std::back_inserter(diagnosis.findings),
+                         [&](const Finding& finding) { return finding.severity == severity; });
+  }
   diagnosis.facts = std::move(facts);
   diagnosis.verdict = verdict_of(diagnosis);
   return diagnosis;

@@ -1,5 +1,7 @@
 #include "profile/chrome_trace.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -27,7 +29,7 @@ std::string json_string(const std::string& text) {
 /// Viewers drop a slice that starts inside another and ends after it. The clocks' resolution can
 /// cause that, so such a slice starts where the other ends.
 void nest(std::vector<Slice>& slices) {
-  std::ranges::stable_sort(slices, {}, [](const Slice& s) { return std::pair(s.begin, -s.end); });
+  std::ranges::sort(slices, {}, [](const Slice& s) { return std::pair(s.begin, -s.end); });
   std::vector<std::int64_t> open_ends;
   std::int64_t earliest = 0;
   for (Slice& slice : slices) {

@@ -2,6 +2,7 @@
 
 #include <reproc++/reproc.hpp>
 
+#include <algorithm>
 #include <array>
 #include <sstream>
 #include <thread>
@@ -151,7 +152,7 @@ std::string explain_failure(Tool tool, const ProcessResult& result) {
     return output.find(failure.sign) != std::string::npos;
   });
   // Kernelscope's own error comes first, unless it is only an echo of denied counters.
-  const std::string own = lines_from(output, "kernelscope: error: ", 12);
+  std::string own = lines_from(output, "kernelscope: error: ", 12);
   if (!own.empty() && known != known_failures.begin()) return own;
   if (known != known_failures.end()) return fmt::format("{} failed: {}", name, known->advice);
   std::string said = lines_from(output, "==ERROR== ", 1);

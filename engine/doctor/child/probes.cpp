@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
