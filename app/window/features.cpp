@@ -11,6 +11,8 @@ MakeFeature make_timings;
 MakeFeature make_bindings;
 MakeFeature make_compare;
 MakeFeature make_tune;
+MakeFeature make_doctor;
+MakeFeature make_profile;
 MakeFeature make_banners;
 MakeFeature make_log;
 
@@ -25,6 +27,8 @@ Features make_features(Workbench& bench) {
            make_bindings,
            make_compare,
            make_tune,
+           make_doctor,
+           make_profile,
            make_banners,
            make_log,
            // clang-format on

@@ -88,10 +88,9 @@ std::string chrome_trace(std::span<const FrameTiming> frames, const std::string&
 }
 
 std::string trace_title(const Renderer& renderer) {
-  return fmt::format("Kernelscope: {}, {} {}, path {}, on {}",
-                     renderer.scene().program->info().name, to_string(renderer.spec().size),
-                     format_info(renderer.spec().format).name, renderer.path().name,
-                     renderer.machine().backend_description());
+  return fmt::format("{}, {} {}, path {}, on {}", renderer.scene().program->info().name,
+                     to_string(renderer.spec().size), format_info(renderer.spec().format).name,
+                     renderer.path().name, renderer.machine().backend_description());
 }
 
 }  // namespace ks

@@ -79,7 +79,8 @@ void read_row(Row& row, Launch& launch) {
   const double speedup = number_in(row["Estimated Speedup"]).value_or(0);
   if (row["Estimated Speedup Type"] == "global" && speedup > launch.best_speedup) {
     launch.best_speedup = speedup;
-    figures.advice = fmt::format("{} (up to {:.0f}% faster)", row["Rule Description"], speedup);
+    figures.advice = fmt::format("{} (It could save up to {:.0f}% of the time.)",
+                                 row["Rule Description"], speedup);
   }
 }
 

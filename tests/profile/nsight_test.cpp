@@ -4,31 +4,17 @@
 #include <gmock/gmock.h>
 
 #include "gpu/cuda_device.hpp"
-#include "support/environment.hpp"
+#include "support/mock_nsight.hpp"
 #include "support/program.hpp"
-#include "support/script.hpp"
 
 namespace ks::test {
 namespace {
 
 using testing::HasSubstr;
 
-// Notes its arguments, one a line, and writes the report that they name.
-constexpr const char* working_tool = R"(
-if [ "$1" = --import ]; then exec /bin/cat "$RECORDED"; fi
-printf '%s\n' "$@" >arguments
-for word; do
-  case $last in --export) echo new >"$word";; esac
-  case $word in --output=*) echo new >"${word#--output=}";; esac
-  last=$word
-done)";
-
 class MockNsight : public testing::Test {
  protected:
-  MockNsight() {
-    sandbox.options.environment["PATH"] = sandbox / "bin";
-    sandbox.options.environment["RECORDED"] = source_folder() / "tests/profile/ncu-details.csv";
-  }
+  MockNsight() { sandbox.options.environment["PATH"] = sandbox / "bin"; }
 
   ProcessResult profile(const std::string& tool, const std::string& script,
                         std::vector<std::string> options = {"-o", "out"}) {
@@ -44,7 +30,7 @@ class MockNsight : public testing::Test {
 
 TEST_F(MockNsight, NcuGetsTheSettingsAndGivesBackItsFigures) {
   const ProcessResult result = profile(
-      "ncu", working_tool,
+      "ncu", working_nsight(),
       {"--kernel", "ripple", "--size", "64x32", "--path", "pbo", "--frames", "3", "-o", "r"});
   ASSERT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(arguments(), HasSubstr("--clock-control\nnone\n--profile-from-start\noff\n"));
@@ -53,10 +39,14 @@ TEST_F(MockNsight, NcuGetsTheSettingsAndGivesBackItsFigures) {
               HasSubstr("profile-capture\n--kernel\nripple\n--path\npbo\n--size\n64x32\n"
                         "--warm-up\n20\n--frames\n3\n"));
   EXPECT_TRUE(std::filesystem::exists(sandbox / "r.ncu-rep"));
+  for (const char* line : {"Duration +6.5 µs", "Memory +30% .* 34 GB/s", "Compute +77%",
+                           "Occupancy +80% +100%", "Registers +26 ", "Limited by compute"}) {
+    EXPECT_THAT(result.out, testing::ContainsRegex(line));
+  }
 }
 
 TEST_F(MockNsight, NsysCapturesOnlyTheProfilerRange) {
-  const ProcessResult result = profile("nsys", working_tool, {"-o", "t.nsys-rep"});
+  const ProcessResult result = profile("nsys", working_nsight(), {"-o", "t.nsys-rep"});
   ASSERT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(arguments(), testing::StartsWith("profile\n--trace=cuda,nvtx,opengl\n"));
   EXPECT_THAT(arguments(), HasSubstr("--capture-range=cudaProfilerApi\n"));
@@ -66,13 +56,13 @@ TEST_F(MockNsight, NsysCapturesOnlyTheProfilerRange) {
 TEST_F(MockNsight, ThePrintedLineRunsTheSameCommandAndNamesStayText) {
   const std::vector<std::string> options{"-o", "a b'; echo $(x) {}", "--input", "-it's.png"};
   std::vector<std::string> run{options[0], options[1], options[2] + "=" + options[3]};
-  ASSERT_EQ(profile("ncu", working_tool, run).exit_code, 0);
+  ASSERT_EQ(profile("ncu", working_nsight(), run).exit_code, 0);
   EXPECT_TRUE(std::filesystem::exists(sandbox / (options[1] + ".ncu-rep")));
   const std::string direct = arguments();
   std::filesystem::remove(sandbox / "arguments");
 
   run.emplace_back("--print");
-  const ProcessResult printed = profile("ncu", working_tool, run);
+  const ProcessResult printed = profile("ncu", working_nsight(), run);
   EXPECT_FALSE(std::filesystem::exists(sandbox / "arguments"));
   ASSERT_TRUE(run_process({"/bin/sh", "-c", printed.out}, sandbox.options).succeeded());
   EXPECT_EQ(arguments(), direct);
@@ -103,10 +93,10 @@ TEST_F(MockNsight, EachFailureSaysWhatToDo) {
 }
 
 TEST_F(MockNsight, BadRequestsAreRefusedBeforeTheToolRuns) {
-  EXPECT_THAT(profile("ncu", working_tool, {"-o", "absent/r"}).err, HasSubstr("cannot write"));
-  EXPECT_EQ(profile("ncu", working_tool, {"--backend", "cpu"}).exit_code, 2);
-  EXPECT_EQ(profile("ncu", working_tool, {"--frames", "0"}).exit_code, 2);
-  EXPECT_EQ(profile("nvprof", working_tool).exit_code, 2);
+  EXPECT_THAT(profile("ncu", working_nsight(), {"-o", "absent/r"}).err, HasSubstr("cannot write"));
+  EXPECT_EQ(profile("ncu", working_nsight(), {"--backend", "cpu"}).exit_code, 2);
+  EXPECT_EQ(profile("ncu", working_nsight(), {"--frames", "0"}).exit_code, 2);
+  EXPECT_EQ(profile("nvprof", working_nsight()).exit_code, 2);
   EXPECT_EQ(sandbox.run({"profile"}).exit_code, 2);
   EXPECT_FALSE(std::filesystem::exists(sandbox / "arguments"));
 }
@@ -123,7 +113,7 @@ TEST_F(MockNsight, TheNewestVersionInAToolkitIsFound) {
 
 TEST_F(MockNsight, TheReportOpensInTheViewer) {
   write_script(sandbox / "bin/ncu-ui", R"(echo "$1" >part; /bin/mv part opened)");
-  ASSERT_EQ(profile("ncu", working_tool, {"-o", "r", "--open"}).exit_code, 0);
+  ASSERT_EQ(profile("ncu", working_nsight(), {"-o", "r", "--open"}).exit_code, 0);
   for (int i = 0; i < 2000 && !std::filesystem::exists(sandbox / "opened"); ++i) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }

@@ -1,6 +1,4 @@
-// Errors, and the reason when the window has had to fall back to the CPU or the host path.
-#include <fmt/format.h>
-
+// Errors.
 #include "app/window/feature.hpp"
 #include "ui/widgets.hpp"
 
@@ -29,9 +27,6 @@ class Banners final : public Feature {
   using Feature::Feature;
 
   void draw_banners() override {
-    if (const std::string reason = fallback(); !reason.empty() && !fallback_closed_) {
-      fallback_closed_ = closable_banner("fallback", LogLevel::warning, reason);
-    }
     if (bench.failure &&
         closable_banner("failure", LogLevel::error, first_lines(bench.failure->message))) {
       bench.failure.reset();
@@ -41,18 +36,6 @@ class Banners final : public Feature {
       bench.error.clear();
     }
   }
-
- private:
-  std::string fallback() {
-    if (const std::string& why = bench.machine().context().why_cpu(); !why.empty()) {
-      return fmt::format("Kernels run on the CPU, not CUDA: {}. No timing here is CUDA's.", why);
-    }
-    const std::string& why = bench.renderer().fallback_reason();
-    return why.empty() ? ""
-                       : fmt::format("Frames go through host memory, without interop: {}.", why);
-  }
-
-  bool fallback_closed_ = false;
 };
 
 }  // namespace

@@ -157,8 +157,13 @@ void gl_rgb(Steps& steps, bool broken) {
 
 void no_context(Steps& steps, bool broken) {
   const GlBuffer buffer = make_buffer(frame_bytes, "pitfall");
-  const auto thread = broken ? std::launch::async : std::launch::deferred;
-  write_buffer(steps, std::async(thread, [&] { return register_buffer(steps, buffer); }).get());
+  int device = 0;
+  steps.check(cudaGetDevice(&device), "cudaGetDevice");
+  const auto work = [&] {
+    steps.check(cudaSetDevice(device), "cudaSetDevice");  // so that only GL's context is missing
+    return register_buffer(steps, buffer);
+  };
+  write_buffer(steps, broken ? std::async(std::launch::async, work).get() : work());
   judge_buffer(steps, buffer);
 }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <future>
+#include <optional>
+#include <thread>
+
+namespace ks {
+
+/// Work on another thread, so that the window goes on drawing. It is cancelled with its owner.
+template <typename Result>
+class BackgroundJob {
+ public:
+  /// Calls `work(stop_token)`. Only while not busy().
+  template <typename Work>
+  void start(Work work) {
+    std::packaged_task<Result(std::stop_token)> task(std::move(work));
+    result_ = task.get_future();
+    thread_ = std::jthread(std::move(task));
+  }
+
+  [[nodiscard]] bool busy() const { return result_.valid(); }
+  void cancel() { thread_.request_stop(); }
+
+  /// The result, once. Throws what the work threw.
+  std::optional<Result> take() {
+    if (!busy() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      return std::nullopt;
+    }
+    return result_.get();
+  }
+
+ private:
+  std::future<Result> result_;
+  std::jthread thread_;
+};
+
+}  // namespace ks
