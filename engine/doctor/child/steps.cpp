@@ -28,7 +28,7 @@ std::string open_hidden_window() {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   for (const int profile : {GLFW_OPENGL_COMPAT_PROFILE, GLFW_OPENGL_CORE_PROFILE}) {
     glfwWindowHint(GLFW_OPENGL_PROFILE, profile);
-    if (GLFWwindow* window = glfwCreateWindow(64, 64, "kernelscope doctor", nullptr, nullptr)) {
+    if (GLFWwindow* window = glfwCreateWindow(64, 64, "OpenGL probe", nullptr, nullptr)) {
       glfwMakeContextCurrent(window);
       return glfwGetPlatform() == GLFW_PLATFORM_X11 ? "GLX" : "EGL";
     }
