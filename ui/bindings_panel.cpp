@@ -1,5 +1,7 @@
 #include "ui/bindings_panel.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -161,7 +163,9 @@ class Panel {
         "Launches in each frame.");
     ImGui::SameLine();
     std::vector<std::string> swaps;
-    for (const auto& [first, second] : pass.swaps) swaps.push_back(first + " " + second);
+    swaps.reserve(pass.swaps.size());
+    for (const auto& [first, second] : pass.swaps)
+      swaps.push_back(fmt::format("{} {}", first, second));
     pass_field(
         index, "swap", fmt::to_string(fmt::join(swaps, "; ")), "none", em(6),
         [](PassOptions& changed, const std::string& typed) {

@@ -194,6 +194,7 @@ class Analyser {
     }
     for (BoundPass& pass : analysis_.passes) {
       std::vector<const Binding*> own;
+      own.reserve(pass.bindings.size());
       for (const Binding& binding : pass.bindings) own.push_back(&binding);
       for (const auto& [name, text] : pass.options.bindings) {
         if (!choose(pass.bindings, name, text)) refuse_name(name, own);

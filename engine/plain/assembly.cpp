@@ -48,6 +48,7 @@ void add_control(ControlSchema& schema, Binding& binding, const std::string& own
 
 std::string buffer_names(const Analysis& analysis) {
   std::vector<std::string> names;
+  names.reserve(analysis.buffers.size());
   for (const auto& [name, buffer] : analysis.buffers) names.push_back(name);
   return names.empty() ? "there are none" : fmt::format("choose from {}", fmt::join(names, ", "));
 }

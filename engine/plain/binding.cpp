@@ -60,10 +60,8 @@ void assign_input(Binding& binding, const std::string& options) {
   for (const std::string& word : split_outside_parentheses(options)) {
     if (word == "whole") {
       binding.whole = true;
-    } else if (std::ranges::count(all_layouts(), word, &Layout::name) > 0) {
+    } else if (!binding.is(texture) || std::ranges::count(all_layouts(), word, &Layout::name) > 0) {
       binding.layout = &find_layout(word);
-    } else if (!binding.is(texture)) {
-      binding.layout = &find_layout(word);  // which lists the layouts
     } else if (!read_sampling(binding.sampling, word)) {
       fail_usage(
           "a texture has no option '{}'; it takes point or linear; clamp, wrap, mirror or border; "

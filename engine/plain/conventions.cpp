@@ -1,6 +1,7 @@
 #include "plain/conventions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "source/text.hpp"

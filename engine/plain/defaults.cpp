@@ -204,7 +204,7 @@ class Binder {
   [[nodiscard]] std::string row_length(const Binding& binding, const Meaning& meaning) const {
     const Binding* owner = owner_of_pitch(pass_, binding, meaning);
     if (owner == nullptr || !owner->is(pointer)) return "";
-    const std::string unit = meaning.role == Role::pitch ? "pitch" : "stride";
+    std::string unit = meaning.role == Role::pitch ? "pitch" : "stride";
     if (owner->kind == Kind::frame) return unit;
     if (owner->kind == Kind::input) return "input_" + unit;
     if (owner->kind != Kind::buffer) return "";

@@ -236,10 +236,11 @@ Padding grid_padding(const Analysis& analysis, const Situation& situation) {
 Padding trial_padding(const Analysis& analysis, const Situation& situation) {
   Padding padding = grid_padding(analysis, situation);
   if (analysis.frame.through != Field::Kind::pointer) return padding;
-  const std::size_t more_channels = situation.layout->order.size() < 4 ? 3 : 1;
   padding.before += round_up<std::size_t>(4 * situation.target.pitch + 65536, alignment);
-  padding.after +=
-      std::max(least_guard_bytes, more_channels * (padding.bytes + padding.after)) + 65536;
+  const bool may_have_more_channels = situation.layout->order.size() < 4;
+  const std::size_t guard = may_have_more_channels ? 3 * (padding.bytes + padding.after)
+                                                   : std::min(padding.bytes, 4 * least_guard_bytes);
+  padding.after += std::max(least_guard_bytes, guard) + 65536;
   return padding;
 }
 

@@ -1,6 +1,7 @@
 #include "plain/outline.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/error.hpp"
 
@@ -90,8 +91,8 @@ class OutlineReader {
     for (std::size_t at = open - 1; at >= 2 && head[at - 1] == "::"; at -= 2) {
       qualified.insert(0, head[at - 2].text + "::");
     }
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      if (!scope->empty()) qualified.insert(0, *scope + "::");
+    for (const std::string& scope : std::views::reverse(scopes_)) {
+      if (!scope.empty()) qualified.insert(0, scope + "::");
     }
     const Tokens list = head.subspan(open + 1, closing_bracket(head, open) - open - 1);
     outline_.kernels.push_back(

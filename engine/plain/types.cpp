@@ -1,6 +1,7 @@
 #include "plain/types.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/error.hpp"
 
@@ -110,8 +111,8 @@ class TypeReader {
 
   Type declared(const Declarator& declarator, const Substitution& substitution, int depth) {
     Type type = spelled(substitution.apply(declarator.type), depth);
-    for (auto extent = declarator.extents.rbegin(); extent != declarator.extents.rend(); ++extent) {
-      type = array_of(type, outline_.known.evaluate(substitution.apply(*extent)).value);
+    for (const TokenList& extent : std::views::reverse(declarator.extents)) {
+      type = array_of(type, outline_.known.evaluate(substitution.apply(extent)).value);
     }
     Field& first = type.fields.front();
     if (type.fields.size() == 1 && first.kind == Kind::value && !declarator.initialiser.empty()) {

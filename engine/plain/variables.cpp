@@ -26,6 +26,7 @@ std::vector<Binding> bindings_of(const Outline& outline, Declarator declarator, 
     type.fields[0].bytes = bytes;
   }
   std::vector<Binding> bindings;
+  bindings.reserve(type.fields.size());
   for (const Field& field : type.fields) {
     bindings.push_back({.field = field, .element_bytes = field.element ? field.element->bytes : 0});
   }

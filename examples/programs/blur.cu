@@ -44,7 +44,7 @@ static void check(cudaError_t status) {
 static void writePpm(const char* name, const std::vector<uchar4>& pixels, int cols, int rows) {
   std::ofstream file(name, std::ios::binary);
   file << "P6\n" << cols << ' ' << rows << "\n255\n";
-  for (const uchar4& pixel : pixels) file << pixel.x << pixel.y << pixel.z;
+  for (const uchar4& pixel : pixels) file.write(reinterpret_cast<const char*>(&pixel), 3);
   if (!file.flush()) std::exit(1);
 }
 

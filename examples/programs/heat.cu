@@ -70,6 +70,6 @@ int main(int argc, char** argv) {
 
   std::ofstream file(argc > 1 ? argv[1] : "heat.ppm", std::ios::binary);
   file << "P6\n" << nx << ' ' << ny << "\n255\n";
-  for (const uchar4& pixel : pixels) file << pixel.x << pixel.y << pixel.z;
+  for (const uchar4& pixel : pixels) file.write(reinterpret_cast<const char*>(&pixel), 3);
   return file.flush() ? 0 : 1;
 }

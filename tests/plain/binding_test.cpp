@@ -45,6 +45,7 @@ TEST(Bindings, GoByTypeAndName) {
                                   {"on", "a control"},
                                   {"mode", "a control"}}));
   std::vector<std::string> initial;
+  initial.reserve(analysis.schema.controls.size());
   for (const Control& control : analysis.schema.controls)
     initial.push_back(format_control(control, control.initial));
   EXPECT_THAT(initial, ElementsAre("1", "1,1,1", "true", "soft"));
@@ -136,8 +137,9 @@ TEST(Bindings, ASurfacesFormatComesFromItsStore) {
                                           {"(unsigned char)x", "r8"},
                                           {"make_ushort4(x, y, 0, 0)", "rgba16f"},
                                           {"make_float4(x, y, 0, 0)", "rgba32f"}}) {
-    const std::string text = "__global__ void k(cudaSurfaceObject_t s) {" + find_xy +
-                             "surf2Dwrite(" + value + ", s, x, y); }";
+    const std::string text =
+        fmt::format("__global__ void k(cudaSurfaceObject_t s) {{ {} surf2Dwrite({}, s, x, y); }}",
+                    find_xy, value);
     EXPECT_EQ(gets(analysed(text))["s"], "the frame, as " + layout) << value;
   }
 }

@@ -1,5 +1,7 @@
 #include "plain/launches.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cstring>
 
 #include "analysed.hpp"

@@ -1,4 +1,5 @@
 // The complete programs in examples/programs, through the real command line.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "compile/toolkit.hpp"
@@ -54,8 +55,8 @@ const std::vector<Example> examples{
       "max_y int h ("}},
     {"heat",
      {"--pass",
-      "diffuse; repeat 50; shared 4*(block_x+2)*(block_y+2); from=buffer(a); to=buffer(b); swap a "
-      "b",
+      ("diffuse; repeat 50; shared 4*(block_x+2)*(block_y+2); from=buffer(a); to=buffer(b); swap a "
+       "b"),
       "--pass", "colorize; temperature=buffer(a)", "--set", "rate=0.24", "--size", "500x300"},
      {"diffuse runs 50 times a frame", "then a and b swap", "image uchar4* the frame, as rgba8"},
      "",

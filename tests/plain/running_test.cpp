@@ -142,7 +142,7 @@ TEST_F(PlainKernels, ReadTheInputInTheirOwnType) {
          ramp);
   for (const std::string type : {"uchar4", "float4", "unsigned"}) {
     expect(with_ramp_input(kernel(type + "* p, cudaTextureObject_t in, int w, int h",
-                                  in_frame + "p[i] = tex2D<" + type + ">(in, x, y);")),
+                                  in_frame + fmt::format("p[i] = tex2D<{}>(in, x, y);", type))),
            ramp);
   }
   expect(with_ramp_input(kernel("uchar4* p, cudaTextureObject_t in, int w, int h",
@@ -178,6 +178,21 @@ TEST_F(PlainKernels, WithNoBoundsCheckStillDrawRight) {
                 find_xy + "surf2Dwrite(make_uchar4(x, y, 7, 255), s, x * 4, y);"),
          ramp);
   EXPECT_THAT(said, HasSubstr("padded memory"));
+}
+
+TEST_F(PlainKernels, AFixedTileRunsInTheBlocksOfItsOwnLaunch) {
+  Settings settings = kernel(
+      "uchar4* p, int w",
+      find_xy +
+          "__shared__ int tile[4][8]; tile[threadIdx.y][7 - threadIdx.x] = x; __syncthreads();"
+          "p[y * w + x] = make_uchar4(tile[threadIdx.y][threadIdx.x], y, 7, 255);",
+      {},
+      "__global__ void k(uchar4*, int); void run() { dim3 block(8, 4); k<<<dim3(8, 8), "
+      "block>>>(nullptr, 64); }");
+  settings.size = {64, 32};
+  expect(settings, [](int x, int y) { return ramp(x ^ 7, y); });
+  settings.size = {60, 32};
+  EXPECT_THAT([&] { render(settings); }, test::fails_with("overruns each row"));
 }
 
 TEST_F(PlainKernels, MistakesAreReported) {

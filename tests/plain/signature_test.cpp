@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -22,6 +23,7 @@ Type first_argument(const std::string& text) {
 
 std::vector<std::string> places(const Type& type) {
   std::vector<std::string> all;
+  all.reserve(type.fields.size());
   for (const Field& field : type.fields)
     all.push_back(fmt::format("{}@{}", field.name, field.offset));
   return all;

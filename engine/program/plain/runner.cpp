@@ -109,6 +109,7 @@ Verdict Runner::make_trial(const FrameInputs& frame, StageClock& clock) {
   Canvas canvas(analysis_.frame.through == Field::Kind::surface, *situation.layout,
                 situation.target.pitch, padding, stream_);
   canvas.write(bytes);
+  bytes = std::vector<std::byte>();  // it is as large as what is read back
   canvas.aim(situation.target);
   copy_input_to_frame(frame, situation);
 
