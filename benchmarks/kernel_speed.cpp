@@ -1,4 +1,6 @@
 // Kernels alone, against what the memory allows.
+#include <fmt/format.h>
+
 #include <random>
 
 #include "bench/kernel_time.hpp"

@@ -1,4 +1,5 @@
 // Every path beside the textbook loops, taking turns in one run.
+#include <algorithm>
 #include <map>
 
 #include "benchmarks/scoreboard.hpp"

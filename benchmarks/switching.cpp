@@ -1,4 +1,5 @@
 // What switching costs: time, and memory that is not given back.
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double idle_seconds = 0.05;
 constexpr double paused_redraw_seconds = 1.0 / 60;
+constexpr int settling_draws = 4;  // ImGui needs a few to lay out a change, however slow they are
 
 class Loop {
  public:
@@ -35,7 +36,11 @@ class Loop {
     }
     std::optional<FrameRequest> request;
     if (!hidden_ && !held) request = bench_.next_frame(seconds);
-    if (!hidden_ && (request || held || bench_.awake())) draw(request);
+    if (request || held || bench_.awake()) draws_owed_ = settling_draws;
+    if (!hidden_ && draws_owed_ > 0) {
+      --draws_owed_;
+      draw(request);
+    }
     for (FrameTiming& frame : bench_.machine().clock().collect())
       bench_.history.add(std::move(frame));
     report_.write(bench_, hidden_);
@@ -111,6 +116,7 @@ class Loop {
   Shell shell_;
   UiReport report_;
   bool hidden_ = false;
+  int draws_owed_ = 0;
   double hidden_checked_us_ = 0;
   double last_turn_us_ = cpu_now_us();
 };

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cstdint>
+
 namespace ks {
 
 NvtxRange::NvtxRange(const char* name) {

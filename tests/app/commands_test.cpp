@@ -123,7 +123,7 @@ TEST_F(Commands, ListSaysWhichPathsWorkAndWhyNot) {
   std::vector<std::string> working;
   for (const auto& path : list["paths"]) {
     if (path["works"]) working.push_back(path["name"]);
-    EXPECT_EQ(path["reason"] == "", path["works"].get<bool>());
+    EXPECT_EQ(path["reason"].get<std::string>().empty(), path["works"].get<bool>());
   }
   EXPECT_THAT(working, ElementsAre("pbo", "draw-pixels", "buffer", "host"));
 }

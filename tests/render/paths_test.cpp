@@ -91,7 +91,7 @@ TEST_P(Paths, EveryStepOfTheHostPathWorks) {
 }
 
 TEST_P(Paths, RandomSwitchesAlwaysGiveTheRightFrame) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same switches every time
+  std::mt19937 random(1);
   const auto pick = [&](const auto& items) { return items[random() % items.size()]; };
   const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   Renderer renderer(machine());

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "render/reference.hpp"
 #include "support/on_machine.hpp"
 

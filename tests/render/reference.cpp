@@ -141,7 +141,7 @@ Image cone_reference() {
 
 Image noise_image(Size size, int channels, SampleType type) {
   Image image(size, channels, type);
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same image every time
+  std::mt19937 random(1);
   void* samples = image.bytes.data();
   for (std::size_t i = 0; i < size.pixels() * channels; ++i) {
     const auto bits = static_cast<std::uint16_t>(random());
