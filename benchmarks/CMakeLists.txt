@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_executable(kernelscope_targets ${sources})
 ks_share_headers(kernelscope_targets "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(kernelscope_targets PRIVATE ks_bench ks_os)
+target_link_libraries(kernelscope_targets PRIVATE ks_bench ks_inspect ks_os)
 target_precompile_headers(kernelscope_targets REUSE_FROM ks_precompiled)
 set_source_files_properties(kernels.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 

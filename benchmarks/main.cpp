@@ -17,9 +17,10 @@ struct Part {
   void (*measure)(Machine&, Scoreboard&);
 };
 
-constexpr std::array<Part, 4> all_parts{{{"paths", measure_paths},
+constexpr std::array<Part, 5> all_parts{{{"paths", measure_paths},
                                          {"kernels", measure_kernels},
                                          {"clocks", measure_clocks},
+                                         {"inspector", measure_inspector},
                                          {"switching", measure_switching}}};
 
 int run_parts(std::span<char*> names) {

@@ -35,6 +35,7 @@ void print_table(const std::string& heading, const TextTable& table);
 void measure_paths(Machine& machine, Scoreboard& score);
 void measure_kernels(Machine& machine, Scoreboard& score);
 void measure_clocks(Machine& machine, Scoreboard& score);
+void measure_inspector(Machine& machine, Scoreboard& score);
 void measure_switching(Machine& machine, Scoreboard& score);
 
 }  // namespace ks

@@ -5,6 +5,8 @@ namespace ks {
 using MakeFeature = std::unique_ptr<Feature>(Workbench&);
 
 MakeFeature make_sidebar;
+MakeFeature make_inputs;
+MakeFeature make_inspector;
 MakeFeature make_playback;
 MakeFeature make_screenshots;
 MakeFeature make_timings;
@@ -21,7 +23,9 @@ Features make_features(Workbench& bench) {
   for (MakeFeature* make : {
            // clang-format off
            make_sidebar,
+           make_inputs,
            make_playback,
+           make_inspector,
            make_screenshots,
            make_timings,
            make_bindings,

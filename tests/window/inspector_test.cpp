@@ -1,0 +1,211 @@
+#include <cstring>
+#include <limits>
+
+#include "image/image_file.hpp"
+#include "os/files.hpp"
+#include "window/driver.hpp"
+
+namespace ks::test {
+namespace {
+
+using Rgb = std::array<int, 3>;
+using Rgba = std::array<float, 4>;
+
+void put(Image& image, int x, int y, Rgba value) {
+  std::memcpy(image.row(y) + x * sizeof value, &value, sizeof value);
+}
+
+/// Red is x / 32 and green is y / 16.
+Image ramp() {
+  Image image({32, 16}, 4, SampleType::float32);
+  for (int y = 0; y < 16; ++y) {
+    for (int x = 0; x < 32; ++x)
+      put(image, x, y, {static_cast<float>(x) / 32, static_cast<float>(y) / 16, 0.2F, 1});
+  }
+  return image;
+}
+
+class InspectorTest : public WindowTest {
+ protected:
+  void show(const Image& image, const std::vector<std::string>& more = {}) {
+    write_image(sandbox / "in.npy", image);
+    std::vector<std::string> arguments{"--kernel", "image",   "--input", "in.npy",
+                                       "--format", "rgba32f", "--paused"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    launch(arguments);
+  }
+
+  void expect_text(const std::string& landmark, const std::string& text) {
+    wait_until(landmark + " to be " + text,
+               [&](const UiState& state) { return state.text(landmark) == text; });
+  }
+
+  void open_section(const std::string& name) {
+    if (wait_for("section/" + name).text("section/" + name) == "closed") click("section/" + name);
+  }
+
+  void compare_with(const std::string& entry) {
+    open_section("Compare");
+    click("field/reference");
+    click("menu/" + entry);
+  }
+
+  void type_file_name(const std::string& name) {
+    wait_for("field/file-name");
+    settle();
+    type(name);
+    wait_until("the name", [&](const UiState& now) { return now.text("field/file-name") == name; });
+    press("Return");
+  }
+};
+
+TEST_F(InspectorTest, HoveringShowsTheStoredValues) {
+  show(ramp(), {"--flip-y", "--path", "buffer"});
+  move_to_pixel(3, 5);
+  expect_text("text/pixel", "x=3 y=5: 0.09375, 0.625, 0.2, 1");
+  xdotool({"click", "1"});
+  click("button/Copy");
+  expect_text("text/toast", "Copied x=3 y=5: 0.09375, 0.625, 0.2, 1");
+  press("period");
+  expect_text("plot/pinned", "2");
+  keep_picture("inspector-pinned");
+}
+
+TEST_F(InspectorTest, NanIsCountedMarkedAndFound) {
+  Image image = ramp();
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  for (const int x : {20, 21, 30}) put(image, x, 7, {0, nan, 0, 1});
+  put(image, 22, 8, {std::numeric_limits<float>::infinity(), 0, 0, 1});
+  put(image, 19, 6, {-2.5F, 0, 0, 1});
+  show(image);
+  expect_text("count/NaN", "3");
+  expect_text("count/inf", "1");
+  expect_text("count/out of range", "1");
+  expect_text("min/R", "-2.5");
+  EXPECT_EQ(shown_at(30, 7), (Rgb{255, 0, 255}));
+
+  press("i");
+  EXPECT_FALSE(settle().has("count/NaN"));
+  EXPECT_EQ(shown_at(30, 7), (Rgb{0, 0, 0})) << "closed, it leaves the plain draw";
+  press("i");
+  click("count/NaN");
+  expect_text("text/pixel", "x=20 y=7: 0, NaN, 0, 1");
+  keep_picture("inspector-nan");
+}
+
+TEST_F(InspectorTest, TheDifferenceFromAFileIsMeasuredAndShown) {
+  Image other = ramp();
+  put(other, 24, 4, {0.25F, 0.25F, 0.2F, 1});
+  put(other, 2, 9, {0.0625F, 0.5625F, 0.2F, 0.75F});
+  write_image(sandbox / "other.exr", other);
+  show(ramp());
+  compare_with("An image file…");
+  click("file/other.exr");
+  keep_picture("file-browser");
+  click("button/Open");
+  expect_text("difference/pixels that differ", "2");
+  expect_text("difference/largest error", "0.5");
+  expect_text("difference/PSNR", "38.16 dB");  // 2048 samples, and squares of 0.3125
+  EXPECT_EQ(shown_at(24, 4), (Rgb{255, 250, 190}));
+  EXPECT_EQ(shown_at(2, 9), (Rgb{44, 170, 146}));
+  EXPECT_LT(shown_at(25, 4)[0], 30);
+  keep_picture("inspector-difference");
+
+  click("button/Wipe");
+  EXPECT_EQ(shown_at(24, 4), (Rgb{64, 64, 51}));
+  keep_picture("inspector-wipe");
+  click("button/Go to the worst");
+  expect_text("text/pixel", "x=24 y=4: 0.75, 0.25, 0.2, 1");
+}
+
+TEST_F(InspectorTest, AFrameIsComparedWithASnapshotAndAnotherPath) {
+  launch({"--size", "32x16", "--format", "rgba32f", "--paused"});
+  compare_with("A snapshot of this frame");
+  expect_text("difference/pixels that differ", "0");
+  press("period");
+  press("period");
+  expect_text("difference/pixels that differ", "512");
+  compare_with("The host path");
+  expect_text("field/reference", "host path, frame 2");
+  expect_text("difference/pixels that differ", "0");
+}
+
+TEST_F(InspectorTest, CudaIsComparedWithTheCpu) {
+  show(ramp());
+  if (settle().backend != "cuda") GTEST_SKIP() << "needs a GPU";
+  compare_with("The CPU's result");
+  expect_text("field/reference", "CPU, frame 0");
+  expect_text("difference/pixels that differ", "0");
+}
+
+TEST_F(InspectorTest, PixelsThatAKernelMissesAreFound) {
+  write_file(sandbox / "short.cu", R"(
+__global__ void paint(float4* out, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width - 1 && y < height) out[y * width + x] = make_float4(0, 1, 0, 1);
+})");
+  launch({"--size", "32x16", "--paused"});
+  const bool on_cuda = settle().backend == "cuda";  // which plain kernels need
+  if (on_cuda) launch({"short.cu", "--size", "32x16", "--paused"});
+  open_section("View");
+  click("check/unwritten");
+  open_section("Values");
+  expect_text("count/unwritten", on_cuda ? "16" : "0");
+  keep_picture("inspector-unwritten");
+}
+
+TEST_F(InspectorTest, LinearInputsStartWithTheSrgbCurve) {
+  write_image(sandbox / "light.exr", ramp());
+  show(ramp());
+  EXPECT_EQ(shown_at(0, 0), (Rgb{0, 0, 51}));
+  click("button/Image…");
+  type_file_name("light.exr");
+  expect_text("text/input", "light.exr");
+  open_section("View");
+  expect_text("check/sRGB", "on");
+  EXPECT_EQ(shown_at(0, 0), (Rgb{0, 0, 124}));
+  click("button/R");
+  click("check/colour map");
+  EXPECT_EQ(shown_at(16, 0), (Rgb{44, 170, 146}));
+  keep_picture("inspector-view");
+}
+
+TEST_F(InspectorTest, AnInputReloadsAndIsRemembered) {
+  show(ramp());
+  write_file(sandbox / "in.npy", "half a file");
+  wait_for("banner/failure");
+  Image changed = ramp();
+  put(changed, 0, 0, {7, 0, 0, 1});
+  write_image(sandbox / "in.npy", changed);
+  expect_text("max/R", "7");
+  EXPECT_FALSE(settle().has("banner/failure"));
+
+  click("button/Clear the input");
+  wait_until("no input", [](const UiState& state) { return state.input.empty(); });
+  click("button/Recent");
+  click("recent/in.npy");
+  expect_text("max/R", "7");
+}
+
+TEST_F(InspectorTest, SavingTheFrameAsksBeforeItReplacesAFile) {
+  const std::string name = "a ##b %s.npy";
+  write_file(sandbox / name, "precious");
+  show(ramp());
+  click("menu/File");
+  click("menu/Save the frame as…");
+  type_file_name("nowhere/out.npy");
+  wait_until("the refusal", [](const UiState& state) {
+    return state.text("text/file-problem").ends_with("nowhere: there is no such folder");
+  });
+  click("file/" + name);
+  click("button/Save");
+  wait_for("button/Replace");
+  keep_picture("file-browser-replace");
+  EXPECT_EQ(read_file(sandbox / name, 100), "precious");
+  click("button/Replace");
+  wait_for("text/toast");
+  EXPECT_EQ(read_image(sandbox / name), ramp());
+}
+
+}  // namespace
+}  // namespace ks::test
