@@ -14,7 +14,7 @@ constexpr std::size_t period = 4093;  // a prime, so that it never lines up with
 const std::byte* pattern_at(std::size_t offset) {
   static const std::vector<std::byte> twice = [] {
     std::vector<std::byte> bytes(2 * period);
-    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): a fixed pattern is wanted
+    std::minstd_rand random;
     for (std::size_t i = 0; i < period; ++i) {
       bytes[i] = bytes[i + period] = static_cast<std::byte>(1 + random() % 254);
     }

@@ -11,7 +11,7 @@
 #include "support/program.hpp"
 
 namespace reproc {
-class process;
+class process;  // NOLINT(readability-identifier-naming): the library's name
 }
 
 namespace ks::test {

@@ -69,7 +69,7 @@ TEST(Sanitized, AFileCutAtAnyByteIsAnError) {
 TEST(Sanitized, AMutatedFileGivesAnImageOrAnError) {
   std::vector<std::string> files = valid_files();
   files.insert(files.end(), {exif_data(6, true), exif_data(7, false)});
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same files on every run
+  std::mt19937 random(1);
   for (const std::string& file : files) {
     for (int round = 0; round < 500; ++round) {
       const std::string damaged = mutated(file, random);
