@@ -33,8 +33,8 @@ add_library(ks_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
 target_link_libraries(ks_precompiled PRIVATE fmt::fmt)
 set(KS_PRECOMPILED_HEADERS algorithm array chrono cmath deque filesystem functional map memory mutex
   optional span string thread variant vector fmt/format.h fmt/ranges.h)
-list(JOIN KS_PRECOMPILED_HEADERS ">\n#include <" includes) # scripts/lint precompiles the same
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.hpp" CONTENT "#include <${includes}>\n")
+list(JOIN KS_PRECOMPILED_HEADERS ">\n#include <" header_lines) # scripts/lint precompiles the same
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.hpp" CONTENT "#include <${header_lines}>\n")
 list(TRANSFORM KS_PRECOMPILED_HEADERS REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
 target_precompile_headers(ks_precompiled PRIVATE ${KS_PRECOMPILED_HEADERS})
 
