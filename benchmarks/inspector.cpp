@@ -1,4 +1,6 @@
 // What the open inspector adds to a frame.
+#include <fmt/format.h>
+
 #include "benchmarks/scoreboard.hpp"
 #include "inspect/inspection.hpp"
 #include "render/renderer.hpp"

@@ -61,7 +61,8 @@ FolderListing list_folder(const fs::path& folder, std::span<const std::string> e
                         std::ranges::count(extensions, lower_case_extension(name)) > 0;
     if (!everything && (!wanted || name.starts_with('.'))) continue;
     if (listing.entries.size() == limit) {
-      listing.problem = fmt::format("Only {} names are listed. Type any other.", limit);
+      listing.problem =
+          fmt::format("Only {} names are listed. Type any other.", fmt::group_digits(limit));
       break;
     }
     listing.entries.push_back({std::move(name), is_folder});

@@ -72,16 +72,6 @@ InputRequest input_panel(const InputFacts& facts) {
   ImGui::EndDisabled();
   landmark("button", "Clear the input");
   ImGui::PopID();
-
-  if (given && facts.kernel_reads_it && facts.image != nullptr &&
-      facts.image->type != SampleType::uint8 &&
-      format_info(facts.frame_format).type == SampleType::uint8) {
-    ImGui::AlignTextToFramePadding();
-    text("The frame has only 8 bits.", color::warning);
-    ImGui::SameLine();
-    request.use_floats =
-        button("Use floats", "Values are clamped and rounded now. rgba32f keeps them.");
-  }
   return request;
 }
 

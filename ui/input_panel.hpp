@@ -13,14 +13,12 @@ struct InputFacts {
   const Image* image = nullptr;  // null where there is none
   bool loading = false;
   bool kernel_reads_it = false;
-  Format frame_format = Format::rgba8;
   std::span<const std::string> recent;
 };
 
 struct InputRequest {
   bool browse = false;
   bool clear = false;
-  bool use_floats = false;
   std::optional<std::string> open;
 };
 

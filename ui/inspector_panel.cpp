@@ -183,6 +183,11 @@ float InspectorFacts::full_error() const {
 
 InspectorRequest inspector_panel(const InspectorFacts& facts, InspectorState& state) {
   InspectorRequest request;
+  if (facts.input_is_deep && format_info(facts.frame.format).type == SampleType::uint8) {
+    request.use_floats = button("Use floats", "Makes the frame rgba32f");
+    ImGui::SameLine();
+    text("The input has over 8 bits", color::warning);
+  }
   pixel_section(facts, state, request);
   if (section("Values", InspectorState::values, state)) values_section(facts, state, request);
   if (section("View", InspectorState::view, state)) view_section(facts, state);

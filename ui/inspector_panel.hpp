@@ -25,6 +25,7 @@ struct InspectorFacts {
   const Inspection& inspection;
   FrameSpec frame;
   bool flip_y = false;
+  bool input_is_deep = false;  // the kernel reads a file of more than 8 bits
   std::optional<PixelPlace> hovered;
   const Reference* reference = nullptr;  // it may be of another size than the frame
   std::string why_no_figures;
@@ -48,6 +49,7 @@ struct InspectorRequest {
   std::string path;
   std::optional<PixelPlace> go_to;
   bool copy = false;
+  bool use_floats = false;
 };
 
 InspectorRequest inspector_panel(const InspectorFacts& facts, InspectorState& state);

@@ -36,8 +36,9 @@ void Display::draw(Renderer& renderer, const Placement& placement, const Subject
   const bool eight_bits = format_info(subject.view.spec.format).type == SampleType::uint8;
   const CompareView comparison =
       subject.reference != nullptr ? options.comparison : CompareView::frame;
-  const DisplayOptions plain{
-      .mark_non_finite = false, .comparison = options.comparison, .wipe = options.wipe};
+  const DisplayOptions plain{.mark_non_finite = eight_bits && options.mark_non_finite,
+                             .comparison = options.comparison,
+                             .wipe = options.wipe};
   if (options == plain && comparison == CompareView::frame && !subject.unwritten) {
     renderer.draw(placement);
     return;

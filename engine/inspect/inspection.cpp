@@ -24,7 +24,7 @@ void Inspection::measure(const Subject& subject) {
   // frames; a GPU measures every one. One slow call alone is a shader being compiled.
   const double took_us = cpu_now_us() - start_us;
   const double usual_us = std::min(took_us, std::exchange(last_took_us_, took_us));
-  if (usual_us > 10'000) rest_until_us_ = start_us + took_us + std::min(4 * usual_us, 1e6);
+  if (usual_us > 10'000) rest_until_us_ = start_us + took_us + std::min(4 * usual_us, 3e6);
 }
 
 void Inspection::request(const Subject& subject, const Wanted& wanted, int frame) {

@@ -170,6 +170,15 @@ TEST_F(InspectorTest, LinearInputsStartWithTheSrgbCurve) {
   keep_picture("inspector-view");
 }
 
+TEST_F(InspectorTest, AFloatInputInAnEightBitFrameOffersFloats) {
+  write_image(sandbox / "in.npy", ramp());
+  launch({"--kernel", "image", "--input", "in.npy", "--paused"});
+  expect_text("max/B", "51");
+  keep_picture("inspector-floats");
+  click("button/Use floats");
+  expect_text("max/B", "0.2");
+}
+
 TEST_F(InspectorTest, AnInputReloadsAndIsRemembered) {
   show(ramp());
   write_file(sandbox / "in.npy", "half a file");

@@ -49,11 +49,9 @@ class Inputs final : public Feature {
                          .image = scene.input ? &scene.input->image() : nullptr,
                          .loading = bench.settings.input != input(),
                          .kernel_reads_it = scene.program->info().reads_input,
-                         .frame_format = bench.renderer().spec().format,
                          .recent = recent_});
     if (request.browse) browse();
     if (request.clear) bench.settings.input.clear();
-    if (request.use_floats) bench.settings.format = Format::rgba32f;
     if (request.open) open_image(*request.open);
   }
 

@@ -100,6 +100,7 @@ class Inspector final : public Feature {
     if (!showing()) return;
     const ui::InspectorRequest request = ui::inspector_panel(facts(), state_);
     if (request.copy) copy();
+    if (request.use_floats) bench.settings.format = Format::rgba32f;
     if (request.go_to) {
       state_.pinned = request.go_to;
       bench.view = ui::looking_at(bench.view, *request.go_to, bench.viewport.mapping.frame);
@@ -139,6 +140,8 @@ class Inspector final : public Feature {
         .inspection = inspection_,
         .frame = bench.renderer().view()->spec,
         .flip_y = bench.scene().settings.flip_y,
+        .input_is_deep = !input_.empty() && bench.scene().input &&
+                         bench.scene().input->image().type != SampleType::uint8,
         .hovered = hovered(),
         .reference = reference_ ? &*reference_ : nullptr,
         .why_no_figures = FrameMeter::why_unavailable(machine.context().gl()).value_or(""),
