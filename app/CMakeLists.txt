@@ -12,4 +12,5 @@ target_link_libraries(kernelscope PRIVATE
   ks_os
   ks_render
   ks_ui
+  ks_workspace
 )

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "app/cli/command.hpp"
+#include "app/supervisor/supervisor.hpp"
 #include "core/log.hpp"
 #include "core/names.hpp"
 #include "gpu/cuda.hpp"
@@ -59,6 +60,13 @@ bool names_command(const std::string& word) {
          !std::filesystem::exists(word, absent);
 }
 
+/// The others run no kernel, or do so in processes of their own.
+bool is_supervised(const CommandInfo& info) {
+  return std::ranges::any_of(
+      std::array{&window_command, &render_command, &bench_command, &tune_command, &profile_command},
+      [&](const CommandInfo* command) { return command->name == info.name; });
+}
+
 int dispatch(std::span<const std::string> arguments) {
   if (!arguments.empty() && arguments.front() == "--version") {
     fmt::print("kernelscope {} (CUDA {}.{})\n", KS_VERSION, CUDART_VERSION / 1000,
@@ -77,7 +85,18 @@ int dispatch(std::span<const std::string> arguments) {
   Options options(name, std::string(info.summary),
                   fmt::format("{}EXAMPLES:\n{}", footer, info.examples));
   const std::unique_ptr<Command> command = info.make(options);
-  return options.parse(arguments) ? command->run() : exit_done;
+  if (!is_supervised(info)) {
+    name_this_thread("frames");
+    return options.parse(arguments) ? command->run() : exit_done;
+  }
+
+  Supervisor supervisor(options);
+  if (!options.parse(arguments)) return exit_done;
+  const auto work = [&](const Recovery* recovery) {
+    name_this_thread("frames");
+    return recovery != nullptr ? command->recover(*recovery) : command->run();
+  };
+  return supervisor.run(work, command->recovers());
 }
 
 int run_reporting_errors(std::span<const std::string> arguments) {
@@ -98,7 +117,6 @@ int run_reporting_errors(std::span<const std::string> arguments) {
 }  // namespace ks
 
 int main(int argc, char** argv) {
-  ks::name_this_thread("frames");
   const int code = ks::run_reporting_errors(std::vector<std::string>(argv + 1, argv + argc));
   if (ks::device_lost()) {
     // The GL driver's exit handlers would wait for the dead GPU context.

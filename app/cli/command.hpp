@@ -11,12 +11,18 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
+struct Recovery;
+
 /// A command's constructor declares its options, and run() is called once they are parsed.
 class Command : Pinned {
  public:
   virtual ~Command() = default;
   /// Returns the exit code, or throws.
   virtual int run() = 0;
+
+  /// Whether it goes on after a fault: a new process then calls recover() in place of run().
+  [[nodiscard]] virtual bool recovers() const { return false; }
+  virtual int recover(const Recovery& /*recovery*/) { return exit_failed; }
 };
 
 /// Each is defined by its file in commands/, and listed in main.cpp.

@@ -1,10 +1,12 @@
 #include "app/cli/settings_options.hpp"
 
+#include "core/log.hpp"
 #include "core/names.hpp"
 #include "image/image_file.hpp"
 #include "interop/path.hpp"
 #include "plain/layout.hpp"
 #include "program/catalogue.hpp"
+#include "workspace/workspace.hpp"
 
 namespace ks {
 namespace {
@@ -32,6 +34,13 @@ void set_control(Settings& settings, const std::string& text) {
 }
 
 void open_file(Settings& settings, const std::string& file) {
+  if (is_workspace_file(file)) {
+    settings = read_workspace(file).settings;
+    if (is_kernel_file(settings.kernel)) {
+      log(LogLevel::info, fmt::format("the workspace's kernel is '{}'", settings.kernel));
+    }
+    return;
+  }
   if (is_image_file(file)) {
     set_kernel(settings, "image");
     settings.input = file;

@@ -23,6 +23,10 @@ class SettingsOptions : Pinned {
 
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] bool names_paths() const { return !paths_.empty(); }
+  /// Whether any option was given, FILE aside.
+  [[nodiscard]] bool has_options() const {
+    return edits_.size() + kernels_.size() + formats_.size() + sizes_.size() + paths_.size() > 0;
+  }
 
  private:
   using Edit = std::function<void(Settings&)>;

@@ -3,9 +3,11 @@
 #include "app/cli/command.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/settings_options.hpp"
+#include "app/supervisor/supervisor.hpp"
 #include "bench/session.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "fault/output.hpp"
 
 namespace ks {
 namespace {
@@ -77,6 +79,7 @@ class Bench final : public Command {
 
   /// Files are written after each group of cases, so that a later crash loses none of them.
   void measure(BenchSession& session) const {
+    const PrintfToLog kernel_output;  // standard output is for the results
     ProgressBar progress;
     for (std::size_t saved = 0; !session.done();) {
       progress.show(session.progress(), session.activity());
@@ -86,6 +89,7 @@ class Bench final : public Command {
       for (const Output& output : outputs_) {
         if (is_plain_file(output.file)) write_report(output.file, output.text_of(session.report()));
       }
+      write_after_fault(closing_reports(session.report()));
     }
   }
 
@@ -94,13 +98,22 @@ class Bench final : public Command {
     return !file.empty() && file != "-" && !std::filesystem::is_other(file, absent);
   }
 
-  void print(const BenchReport& report) const {
+  /// Those that can be written only once.
+  [[nodiscard]] std::vector<PendingReport> closing_reports(const BenchReport& report) const {
+    std::vector<PendingReport> reports;
     for (const Output& output : outputs_) {
       if (!output.file.empty() && !is_plain_file(output.file)) {
-        write_report(output.file, output.text_of(report));
+        reports.push_back({output.file, output.text_of(report)});
       }
     }
-    if (std::ranges::count(outputs_, "-", &Output::file) == 0) write_report("-", to_table(report));
+    if (std::ranges::count(outputs_, "-", &Output::file) == 0)
+      reports.push_back({"-", to_table(report)});
+    return reports;
+  }
+
+  void print(const BenchReport& report) const {
+    write_after_fault({});
+    for (const auto& [destination, text] : closing_reports(report)) write_report(destination, text);
   }
 
   static int verdict(const BenchSession& session) {

@@ -5,6 +5,7 @@
 #include "app/cli/settings_options.hpp"
 #include "bench/text_table.hpp"
 #include "bench/tuner.hpp"
+#include "fault/output.hpp"
 #include "os/process.hpp"
 #include "render/json.hpp"
 #include "timing/statistics.hpp"
@@ -61,10 +62,12 @@ class Tune final : public Command {
     require_report_writable(json_);
     HeadlessMachine machine(settings.device);
     const Scene scene = load_scene(settings, machine.cuda());
+    std::optional<PrintfToLog> kernel_output(std::in_place);  // standard output is for the results
     Tuner tuner(machine, scene);
     for (ProgressBar progress; !tuner.done(); tuner.step()) {
       progress.show(tuner.progress(), "tuning " + scene.program->info().name);
     }
+    kernel_output.reset();
     const TuneReport& report = tuner.report();
     if (!json_.empty()) write_json(settings, tuner);
     if (json_ == "-") return exit_done;

@@ -15,6 +15,8 @@ MakeFeature make_compare;
 MakeFeature make_tune;
 MakeFeature make_doctor;
 MakeFeature make_profile;
+MakeFeature make_source_tab;
+MakeFeature make_faults;
 MakeFeature make_banners;
 MakeFeature make_log;
 
@@ -28,12 +30,14 @@ Features make_features(Workbench& bench) {
            make_inspector,
            make_screenshots,
            make_timings,
+           make_source_tab,
            make_bindings,
            make_compare,
            make_tune,
            make_doctor,
            make_profile,
            make_banners,
+           make_faults,
            make_log,
            // clang-format on
        }) {

@@ -2,7 +2,9 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "fault/watchdog.hpp"
 #include "image/image_file.hpp"
+#include "program/catalogue.hpp"
 
 namespace ks {
 namespace {
@@ -13,25 +15,128 @@ bool loads_the_same(const Settings& a, const Settings& b) {
   return a.kernel == b.kernel && a.kernel_options == b.kernel_options && a.input == b.input;
 }
 
+void take_kernel(Settings& settings, const Settings& from) {
+  settings.kernel = from.kernel;
+  settings.controls = from.controls;
+  settings.kernel_options = from.kernel_options;
+  settings.shape = from.shape;
+}
+
+bool is_missing(const std::string& file) {
+  std::error_code unknown;
+  return !std::filesystem::exists(file, unknown);
+}
+
 }  // namespace
 
-Workbench::Workbench(Window& window, const Settings& first)
+Workbench::Workbench(Window& window, const Settings& first, Tolerance tolerance)
     : settings(first),
       time(first.time),
       window_(window),
+      tolerance_(tolerance),
       machine_(first.device),
       renderer_(machine_) {
-  renderer_.configure(first);
+  Scene loaded = load_first_kernel();
+  if (tolerance == Tolerance::anything) {
+    start_with_what_works(std::move(loaded));
+  } else {
+    renderer_.configure(load_scene(settings, machine_.cuda(), loaded));
+  }
   for (const PathInfo& path : all_paths()) machine_.why_unavailable(path);
 }
 
+Scene Workbench::load_first_kernel() {
+  try {
+    return {settings, load_program(settings.kernel, settings.kernel_options, machine_.cuda())};
+  } catch (const Error& cause) {
+    const bool is_file = is_kernel_file(settings.kernel);
+    const bool can_be_fixed = is_file && !is_missing(settings.kernel);
+    if (tolerance_ < (can_be_fixed ? Tolerance::broken_kernel : Tolerance::anything)) throw;
+    log(LogLevel::error, cause.what());
+    failure = {settings, cause.what(), true};
+    if (is_file) unloaded = settings;
+  }
+  take_kernel(settings, {});
+  return {settings, load_program(settings.kernel, {}, machine_.cuda())};
+}
+
+void Workbench::start_with_what_works(Scene first) {
+  settings.controls = keep_valid(first.program->info().schema, settings.controls);
+  try {
+    first = load_scene(settings, machine_.cuda(), first);
+  } catch (const Error& cause) {
+    report(fmt::format("The workspace's input is left out: {}", cause.what()));
+    settings.input.clear();
+    first = load_scene(settings, machine_.cuda(), first);
+  }
+  const auto works = [&] {
+    try {
+      first.settings = settings;
+      renderer_.configure(first);
+      return true;
+    } catch (const Error& cause) {
+      report(fmt::format("Not all of the workspace is restored: {}", cause.what()));
+      return false;
+    }
+  };
+  if (works()) return;
+  settings.path = "auto";
+  if (works()) return;
+  settings = {.device = settings.device};
+  take_kernel(settings, first.settings);
+  if (works()) return;
+  take_kernel(settings, {});
+  renderer_.configure(settings);
+}
+
+Settings Workbench::intended() const {
+  Settings all = scene().settings;
+  if (unloaded) take_kernel(all, *unloaded);
+  return all;
+}
+
+void Workbench::request(Settings wanted) {
+  if (!wanted.input.empty() && is_missing(wanted.input)) {
+    report(fmt::format("The workspace's input is left out: '{}' is missing", wanted.input));
+    wanted.input.clear();
+  }
+  if (wanted.path != "auto") {
+    if (const auto& reason = machine_.why_unavailable(find_path(wanted.path))) {
+      notify(fmt::format("Left the {} path: {}.", wanted.path, *reason));
+      wanted.path = "auto";
+    }
+  }
+  wanted.device = settings.device;  // it is chosen once, with the window
+  choose_kernel(wanted.kernel);
+  settings = std::move(wanted);
+  time = settings.time;
+  keeps_format_ = true;
+}
+
+void Workbench::reload_kernel() {
+  if (unloaded) {
+    take_kernel(settings, *unloaded);
+    keeps_format_ = true;
+  }
+  reload_kernel_ = true;
+}
+
+void Workbench::hold(bool on) {
+  bar_program(on ? scene().program.get() : nullptr);
+  if (on == held()) return;
+  const bool was_paused = paused_by_user();
+  paused_before_hold_ = on ? std::optional(was_paused) : std::nullopt;
+  paused = on || was_paused;
+  stale_ = true;
+  wake();
+}
+
 void Workbench::choose_kernel(const std::string& kernel) {
+  if (unloaded) by_kernel_[unloaded->kernel] = *unloaded;
+  unloaded.reset();
   by_kernel_[settings.kernel] = settings;
-  const Settings& earlier = by_kernel_[kernel];
+  take_kernel(settings, by_kernel_[kernel]);
   settings.kernel = kernel;
-  settings.controls = earlier.controls;
-  settings.kernel_options = earlier.kernel_options;
-  settings.shape = earlier.shape;
 }
 
 void Workbench::open(const std::string& file) {
@@ -103,7 +208,7 @@ bool Workbench::adopt(Scene next) {
   const bool new_program = next.program != scene().program;
   if (new_program) {
     next.settings.controls = keep_valid(program.schema, settings.controls);
-    if (program.default_format != scene().program->info().default_format)
+    if (!keeps_format_ && program.default_format != scene().program->info().default_format)
       next.settings.format.reset();
     if (const auto reason =
             settings.path == "auto" ? std::nullopt : why_unfit(program, find_path(settings.path))) {
@@ -117,6 +222,8 @@ bool Workbench::adopt(Scene next) {
   const bool new_input = next.input != scene().input;
   renderer_.configure(std::move(next));
   settings = scene().settings;
+  keeps_format_ = false;
+  if (new_program) unloaded.reset();
 
   // A failure to load stands until another load works; any other, until any change does.
   if (failure && (new_program || new_input || !failure->of_loading)) failure.reset();
@@ -158,6 +265,9 @@ bool Workbench::apply_settings() {
            adopt(scene());
   } catch (const std::exception& cause) {
     if (of_loading) forget_kernel_ = forget_input_ = false;
+    if (settings.kernel != scene().settings.kernel && is_kernel_file(settings.kernel))
+      unloaded = settings;
+    keeps_format_ = false;
     give_up(settings, cause);
     failure->of_loading = of_loading;
     return false;
@@ -174,6 +284,7 @@ std::optional<FrameRequest> Workbench::next_frame(double seconds) {
     pointer_.mouse = {static_cast<float>(viewport.hovered->x), static_cast<float>(y)};
   }
   const bool advance = std::exchange(stepping_, false) || !paused;
+  if (held()) return std::nullopt;
   if (!std::exchange(stale_, false) && !advance) return std::nullopt;
   if (advance && renderer_.frames() > 0) time += paused ? step_seconds : seconds;
   return FrameRequest{time, pointer_.mouse, pointer_.mouse_down, !advance};
@@ -187,9 +298,10 @@ void Workbench::render(const FrameRequest& request) {
       last_rendered_ = scene();
     }
   } catch (const std::exception& cause) {
-    if (device_lost() || !last_rendered_.program) throw;
+    if (device_lost() || (!last_rendered_.program && tolerance_ == Tolerance::nothing)) throw;
     const Settings wanted = scene().settings;
-    if (wanted == last_rendered_.settings && scene().program == last_rendered_.program) {
+    if (!last_rendered_.program ||
+        (wanted == last_rendered_.settings && scene().program == last_rendered_.program)) {
       paused = true;  // there is nothing to go back to
     } else {
       renderer_.configure(last_rendered_);

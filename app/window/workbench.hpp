@@ -6,6 +6,7 @@
 
 #include "app/window/scene_loader.hpp"
 #include "app/window/window.hpp"
+#include "fault/fault.hpp"
 #include "render/frame_history.hpp"
 #include "render/renderer.hpp"
 #include "ui/panes.hpp"
@@ -24,8 +25,10 @@ class Workbench : Pinned {
     bool of_loading = false;  // the kernel did not compile, or the input could not be read
   };
 
-  /// Throws if `settings` cannot be loaded.
-  Workbench(Window& window, const Settings& first);
+  /// What the window opens in spite of. It throws for anything else that cannot be loaded.
+  enum class Tolerance { nothing, broken_kernel, anything };
+
+  Workbench(Window& window, const Settings& first, Tolerance tolerance);
 
   [[nodiscard]] Window& window() { return window_; }
   [[nodiscard]] Machine& machine() { return machine_; }
@@ -37,6 +40,12 @@ class Workbench : Pinned {
   /// what it names is loaded. If that fails, it is put back, and failure is set.
   Settings settings;
   std::optional<Failure> failure;
+  /// Names a kernel file that was chosen, and has not compiled yet. Another runs meanwhile.
+  std::optional<Settings> unloaded;
+  /// The scene's settings, with that kernel in place of the one that stands in for it.
+  [[nodiscard]] Settings intended() const;
+  /// Asks for all of a workspace's settings. A missing input is left out, with a message.
+  void request(Settings wanted);
 
   /// Sets `settings.kernel`, with the controls and options that it had when it was last chosen.
   void choose_kernel(const std::string& kernel);
@@ -45,9 +54,17 @@ class Workbench : Pinned {
   /// An image becomes the input, and any other file the kernel.
   void open(const std::string& file);
   /// Reads the files again. Controls keep their values.
-  void reload_kernel() { reload_kernel_ = true; }
+  void reload_kernel();
   void reload_input() { reload_input_ = true; }
   [[nodiscard]] bool loading() const { return loader_.busy(); }
+  const std::chrono::system_clock::time_point started_at = std::chrono::system_clock::now();
+
+  /// What ended the process before this one, until its kernel is fixed or resumed.
+  std::optional<Fault> fault;
+  /// While held, the window is paused, and nothing can launch the scene's kernel.
+  void hold(bool on);
+  [[nodiscard]] bool held() const { return paused_before_hold_.has_value(); }
+  [[nodiscard]] bool paused_by_user() const { return paused_before_hold_.value_or(paused); }
 
   bool paused = false;
   double time = 0;  // the kernel's, in seconds
@@ -85,16 +102,21 @@ class Workbench : Pinned {
   [[nodiscard]] std::string_view notice() const;
 
  private:
+  Scene load_first_kernel();
+  void start_with_what_works(Scene first);
   bool adopt(Scene next);
   void give_up(Settings wanted, const std::exception& cause);
 
   Window& window_;
+  Tolerance tolerance_;
   Machine machine_;
   Renderer renderer_;
   SceneLoader loader_;
   Scene last_rendered_;
   std::map<std::string, Settings> by_kernel_;
   FrameRequest pointer_;  // its mouse fields last from frame to frame
+  std::optional<bool> paused_before_hold_;
+  bool keeps_format_ = false;  // it was chosen for the kernel that is about to load
   bool reload_kernel_ = false;
   bool reload_input_ = false;
   bool forget_kernel_ = false;  // a reload has begun, and not ended

@@ -9,6 +9,7 @@ namespace ks {
 namespace {
 
 std::atomic<bool> fault_seen{false};
+CudaListener cuda_listener;
 
 void check_allocation(cudaError_t status, std::size_t bytes, std::string_view kind) {
   if (status == cudaSuccess) return;
@@ -41,12 +42,22 @@ bool device_lost() noexcept {
   return fault_seen;
 }
 
+void set_cuda_listener(CudaListener listener) {
+  cuda_listener = listener;
+}
+
+cudaError_t destroy_stream(cudaStream_t stream) {
+  if (cuda_listener.stream_closing != nullptr) cuda_listener.stream_closing(stream);
+  return cudaStreamDestroy(stream);
+}
+
 void check_cuda(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   if (is_device_fault(status)) {
     // The call that noticed is rarely the one at fault, so it goes unnamed.
     fault_seen = true;
+    if (cuda_listener.faulted != nullptr) cuda_listener.faulted(status);
     throw Error(ErrorKind::device_fault, "a kernel faulted: " + describe(status));
   }
   if (status == cudaErrorMemoryAllocation) {

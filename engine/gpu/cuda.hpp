@@ -26,6 +26,17 @@ bool is_device_fault(cudaError_t status);
 /// True once a fault was seen. GL can then block for many seconds, so teardown leaves it alone.
 bool device_lost() noexcept;
 
+/// For a watchdog. Each is called on the thread that it happens on.
+struct CudaListener {
+  void (*faulted)(cudaError_t status) = nullptr;  // before the fault is thrown
+  void (*stream_closing)(cudaStream_t stream) = nullptr;
+};
+
+/// Call it before other threads use CUDA.
+void set_cuda_listener(CudaListener listener);
+
+cudaError_t destroy_stream(cudaStream_t stream);
+
 template <typename T, auto Destroy>
 void release_cuda(T handle) noexcept {
   warn_cuda(Destroy(handle), "release a CUDA resource");
@@ -34,7 +45,7 @@ void release_cuda(T handle) noexcept {
 template <typename T, auto Destroy>
 using CudaHandle = Handle<T, release_cuda<T, Destroy>>;
 
-using CudaStream = CudaHandle<cudaStream_t, cudaStreamDestroy>;
+using CudaStream = CudaHandle<cudaStream_t, destroy_stream>;
 using CudaEvent = CudaHandle<cudaEvent_t, cudaEventDestroy>;
 using DeviceMemory = CudaHandle<void*, cudaFree>;
 using PinnedMemory = CudaHandle<void*, cudaFreeHost>;

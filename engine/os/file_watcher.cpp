@@ -36,7 +36,10 @@ void FileWatcher::watch(const std::vector<std::filesystem::path>& files,
       continue;
     }
     const Stamp stamp = stamp_of(file);
-    const bool missed = read_at && from_ns(stamp.changed_ns) > *read_at;
+    // A file server's clock may be ahead, and a date in the future says nothing.
+    const auto written = from_ns(stamp.changed_ns);
+    const bool missed =
+        read_at && written > *read_at && written <= std::chrono::system_clock::now();
     entries[file] = missed ? Entry{} : Entry{stamp, stamp};
   }
   entries_ = std::move(entries);

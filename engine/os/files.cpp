@@ -64,6 +64,7 @@ AtomicFile::AtomicFile(const fs::path& path) : name_(path), destination_(path), 
     destination_ = fs::canonical(path);  // replace a link's target, not the link
   }
   temporary_ = temporary_beside(destination_);
+  litter_.list(temporary_);
   if (!Stream(std::fopen(temporary_.c_str(), "wbxe"))) fail_to("write", name_, errno);
   if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), absent);
 }

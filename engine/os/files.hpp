@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/handle.hpp"
+#include "os/litter.hpp"
 
 namespace ks {
 
@@ -28,6 +29,7 @@ class AtomicFile : Pinned {
   std::filesystem::path name_;  // as the user gave it
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
+  Litter litter_;
 };
 
 /// Writes through an AtomicFile.

@@ -38,6 +38,7 @@ TemporaryFolder::TemporaryFolder() {
   std::string name = fs::temp_directory_path() / "kernelscope-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail("cannot create '{}': {}", name, std::strerror(errno));
   path_ = name;
+  litter_.list(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/handle.hpp"
+#include "os/litter.hpp"
 
 namespace ks {
 
@@ -24,6 +25,7 @@ class TemporaryFolder : Pinned {
 
  private:
   std::filesystem::path path_;
+  Litter litter_;
 };
 
 }  // namespace ks

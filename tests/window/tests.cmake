@@ -1,2 +1,2 @@
-ks_tests(window ks_image nlohmann_json::nlohmann_json reproc++)
+ks_tests(window ks_fault ks_image nlohmann_json::nlohmann_json reproc++)
 add_dependencies(test_window kernelscope)

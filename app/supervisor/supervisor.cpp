@@ -1,0 +1,112 @@
+#include "app/supervisor/supervisor.hpp"
+
+#include <unistd.h>
+
+#include <thread>
+
+#include "app/cli/command.hpp"
+#include "app/cli/output.hpp"
+#include "app/supervisor/child.hpp"
+#include "app/supervisor/crash_notes.hpp"
+#include "app/supervisor/tools.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "fault/output.hpp"
+#include "fault/watchdog.hpp"
+#include "os/litter.hpp"
+#include "source/text.hpp"
+
+namespace ks {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// A process that dies sooner, with no kernel run, would die again however often it was started.
+constexpr auto settled_after = 10s;
+
+/// Prints the explanation, and what the lost process left to be written.
+int give_up(const Fault& fault, bool has_reports) {
+  if (isatty(STDERR_FILENO) != 0) std::fputs("\r\x1b[K", stderr);  // a progress bar may be there
+  log(LogLevel::error, fault.explanation());
+  const std::string left = has_reports ? bequest() : "";
+  const std::vector<std::string_view> parts = split(left, '\0');
+  for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
+    write_report(std::string(parts[i]), parts[i + 1]);
+  }
+  return exit_failed;
+}
+
+/// With no supervisor, a device fault still gets its explanation, and GL is still left alone.
+int run_alone(const Supervisor::Work& work, bool has_reports) {
+  record_assertions(false);
+  start_watchdog(
+      [has_reports, output = stdout] {
+        stdout = output;
+        sweep_litter();
+        try {
+          give_up(device_fault(flight_record()), has_reports);
+        } catch (const Error& error) {
+          log(LogLevel::error, error.what());
+        }
+        std::_Exit(exit_failed);
+      },
+      false);
+  return work(nullptr);
+}
+
+}  // namespace
+
+Supervisor::Supervisor(Options& options) {
+  options.value(
+      "--deadline", "SECONDS",
+      "The longest that one launch, or one frame on the CPU, may take; by default 5, and 0 is none",
+      [this](const std::string& text) { deadline_seconds_ = parse_number(text, 0, 1e6); });
+  options.flag("--no-supervisor", "Run as one process, with no deadline: for debuggers", disabled_);
+}
+
+int Supervisor::run(const Work& work, bool restarts) const {
+  start_listing_litter();
+  const FlightRecord& record = flight_record();
+  if (disabled_ || under_nvidia_tool() || is_traced(getpid())) return run_alone(work, !restarts);
+
+  for (std::optional<Recovery> recovery;;) {
+    const Clock::time_point started = Clock::now();
+    Child child;
+    if (child.is_this_process()) {
+      record_assertions(true);
+      note_crashes();
+      start_watchdog([] { std::_Exit(exit_failed); }, deadline_seconds_ > 0);
+      return work(recovery ? &*recovery : nullptr);
+    }
+    // An encoder may still be writing a temporary file. A window's editor must not be waited for.
+    if (!restarts) adopt_orphans();
+    const Child::End end = child.wait(deadline_seconds_);
+    if (!restarts) wait_for_orphans();
+    sweep_litter();
+    if (!end.fault) {
+      const int code = end.pass_on();
+      if (code != exit_try_again || !recovery) return code;
+      std::this_thread::sleep_for(250ms);
+      continue;
+    }
+
+    const bool at_start = record.progress == 0 && end.noticed - started < settled_after;
+    if (!restarts || (at_start && recovery && recovery->cautious)) {
+      return give_up(*end.fault, !restarts);
+    }
+    log(LogLevel::warning, "starting the window again after a fault");
+    recovery = {*end.fault, bequest(), at_start, end.noticed, !record.passes.empty()};
+    clear_flight_record();
+  }
+}
+
+void write_after_fault(const std::vector<PendingReport>& reports) {
+  std::string text;
+  for (const PendingReport& report : reports) {
+    text += report.destination + '\0' + report.text + '\0';
+  }
+  bequeath(text);
+}
+
+}  // namespace ks

@@ -1,0 +1,114 @@
+// After a fault: the banner, keeping the kernel at fault paused, and finding its line.
+#include <future>
+
+#include "app/cli/settings_options.hpp"
+#include "app/window/feature.hpp"
+#include "core/log.hpp"
+#include "fault/sanitizer.hpp"
+#include "fault/watchdog.hpp"
+#include "os/folders.hpp"
+#include "ui/fault_panel.hpp"
+
+namespace ks {
+namespace {
+
+constexpr int max_replayed_frames = 200;
+
+class Faults final : public Feature {
+ public:
+  using Feature::Feature;
+
+  void update() override {
+    if (!bench.fault) return;
+    if (!announced_) announce();
+    if (bench.held() && !bench.paused) resume();  // the toolbar's button, or Space
+    if (!search_.valid()) return;
+    bench.wake();
+    if (search_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    bench.fault->place = search_.get();
+    log(LogLevel::error, to_string(*bench.fault->place));
+    bench.tab = "Source";
+  }
+
+  void scene_changed(const Scene& before) override {
+    if (!bench.fault || before.program == bench.scene().program) return;
+    // Loaded again: it was saved, or is bound in another way.
+    if (bench.held() && before.settings.kernel == bench.scene().settings.kernel) return resume();
+    bench.hold(shows_culprit());
+  }
+
+  void draw_banners() override {
+    if (!bench.fault || (closed_ && !bench.held())) return;
+    const bool has_line_to_find = bench.fault->kind == Fault::Kind::device && !bench.fault->place &&
+                                  !bench.scene().program->info().files.empty();
+    const ui::FaultRequest request = ui::fault_banner({.fault = *bench.fault,
+                                                       .held = bench.held(),
+                                                       .offers_search = has_line_to_find,
+                                                       .has_sanitizer = has_sanitizer_,
+                                                       .searching = search_.valid()});
+    if (request.find_line) start_search();
+    if (request.resume) resume();
+    closed_ = closed_ || request.close;
+  }
+
+  void draw_over_frame() override {
+    if (!bench.held()) return;
+    ui::held_notice(bench.viewport.mapping, bench.scene().program->info().name,
+                    !bench.scene().program->info().files.empty());
+  }
+
+ private:
+  [[nodiscard]] std::size_t shown() const {
+    return fingerprint(bench.scene().program->info().source);
+  }
+  [[nodiscard]] bool shows_culprit() const { return shown() == bench.fault->fingerprint; }
+
+  void announce() {
+    announced_ = true;
+    has_sanitizer_ = find_sanitizer().has_value();
+    // With no kernel to blame, whichever runs next could bring the crash back.
+    if (bench.fault->kind == Fault::Kind::elsewhere) bench.fault->fingerprint = shown();
+    bench.hold(shows_culprit());
+    if (bench.fault->place) bench.tab = "Source";
+  }
+
+  void resume() {
+    searcher_.request_stop();
+    search_ = {};
+    bench.hold(false);
+    bench.fault.reset();
+  }
+
+  void start_search() {
+    Settings settings = bench.scene().settings;
+    settings.time = bench.fault->time;
+    settings.path = bench.renderer().path().name;
+    std::vector<std::string> command = to_arguments(settings);
+    const int frames = std::min(bench.fault->frame + 1, max_replayed_frames);
+    command.insert(command.begin(), {own_executable(), "render", "--no-supervisor", "--frames",
+                                     std::to_string(frames)});
+    std::packaged_task<Diagnostic(std::stop_token)> task(
+        [command,
+         files = bench.scene().program->info().files](const std::stop_token& cancel) mutable {
+          const TemporaryFolder folder;
+          command.insert(command.end(), {"-o", folder / "frame.npy"});
+          return find_faulting_line(command, files, cancel);
+        });
+    search_ = task.get_future();
+    searcher_ = std::jthread(std::move(task));
+  }
+
+  bool announced_ = false;
+  bool closed_ = false;
+  bool has_sanitizer_ = false;
+  std::future<Diagnostic> search_;
+  std::jthread searcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> make_faults(Workbench& bench) {
+  return std::make_unique<Faults>(bench);
+}
+
+}  // namespace ks

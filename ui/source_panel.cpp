@@ -1,0 +1,186 @@
+#include "ui/source_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "ui/file_choice.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks::ui {
+namespace {
+
+void page_button(SourceState& state, SourcePage page, const char* label) {
+  if (toggle(label, state.page == page)) state.page = page;
+  ImGui::SameLine(0, em(0.15F));
+}
+
+void file_choice(SourceState& state) {
+  if (state.files.empty()) return;
+  const auto name = [&](std::size_t i) {
+    return printable(state.files[i].path.filename().string());
+  };
+  if (state.files.size() == 1) {
+    ImGui::AlignTextToFramePadding();
+    text(name(0), color::muted);
+  } else {
+    ImGui::SetNextItemWidth(em(11));
+    if (ImGui::BeginCombo("##file", name(state.file).c_str())) {
+      for (std::size_t i = 0; i < state.files.size(); ++i) {
+        if (ImGui::Selectable(fmt::format("{}##{}", name(i), i).c_str(), i == state.file)) {
+          state.file = i;
+          state.page = SourcePage::code;
+        }
+      }
+      ImGui::EndCombo();
+    }
+  }
+  landmark("text", "source-file", name(state.file));
+  tooltip(state.files[state.file].path.string());
+  ImGui::SameLine(0, em(0.9F));
+}
+
+SourceRequest tools(SourceState& state) {
+  page_button(state, SourcePage::code, "Code");
+  page_button(state, SourcePage::ptx, "PTX");
+  page_button(state, SourcePage::sass, "SASS");
+  ImGui::SameLine(0, em(0.9F));
+  file_choice(state);
+  SourceRequest request;
+  if (state.is_file) {
+    request.edit = button("Open in editor", "At the marked line; or double-click a line");
+  } else {
+    request.copy = button("Copy to my kernel", "Starts a file of your own from this one",
+                          !state.files.empty());
+  }
+  ImGui::SameLine();
+  request.start_new = button("New kernel");
+  if (state.compiling) {
+    ImGui::SameLine();
+    text("Compiling…", color::accent);
+  }
+  return request;
+}
+
+/// Returns whether a line of the user's file was double-clicked.
+bool page(SourceState& state) {
+  const auto explain = [](std::string_view words) {
+    ImGui::Spacing();
+    wrapped(words, color::muted);
+  };
+  if (state.page == SourcePage::code) {
+    if (!state.files.empty()) {
+      ShownFile& shown = state.files[state.file];
+      return shown.code.draw(shown.path.c_str()) && state.is_file;
+    }
+    explain(state.is_file ? "The file cannot be read." : "This kernel is not one file.");
+  } else if (!state.on_cuda) {
+    explain("Kernels are running on the CPU. 'kernelscope check FILE --ptx -' needs no GPU.");
+  } else if (state.ptx.empty()) {
+    explain(
+        "This kernel was compiled with Kernelscope. A copy of your own shows its PTX and SASS.");
+  } else if (state.page == SourcePage::ptx) {
+    state.ptx.draw("ptx");
+  } else if (!state.sass || state.sass->empty()) {
+    explain(state.sass ? "This needs nvdisasm or cuobjdump, from the CUDA Toolkit."
+                       : "Disassembling…");
+  } else {
+    state.sass->draw("sass");
+  }
+  return false;
+}
+
+void figure(const char* name, const std::string& value, std::string_view help = "",
+            ImU32 tint = color::text) {
+  text(name, color::muted);
+  tooltip(help);
+  ImGui::SameLine();
+  right_aligned(value, tint);
+  landmark("figure", name, value);
+}
+
+void verdict(const VersionTimes& times) {
+  const std::optional<Verdict> found = times.verdict();
+  if (!found) return;
+  const double ratio = times.now()->median_us / times.before()->median_us;
+  const double factor = std::max(ratio, 1 / ratio);
+  std::string words = "same";
+  if (found != Verdict::same) {
+    words = factor >= 2 ? fmt::format("{:.1f}× {}", factor, to_string(*found))
+                        : fmt::format("{:.0f}% {}", std::abs(ratio - 1) * 100, to_string(*found));
+  }
+  ImGui::SameLine();
+  const UseFont font(Font::strong, 1.4F);
+  right_aligned(words, found == Verdict::faster   ? color::accent
+                       : found == Verdict::slower ? color::warning
+                                                  : color::muted);
+  landmark("figure", "verdict", words);
+}
+
+void times(const SourceState& state) {
+  heading(state.on_cuda ? "Kernel time" : "Kernel time on the CPU");
+  {
+    const UseFont font(Font::strong, 1.4F);
+    text(state.times.now() ? format_time(state.times.now()->median_us) : "–");
+  }
+  verdict(state.times);
+  if (const auto& before = state.times.before()) {
+    figure("Last version", format_time(before->median_us), "With the same controls and frame");
+  }
+  if (state.save_to_pixels_us) figure("Save to pixels", format_time(*state.save_to_pixels_us));
+  if (!state.compiler.empty()) figure("Compiler", state.compiler);
+}
+
+void cost(const PassCost& pass, bool named) {
+  const PassResources& used = pass.resources;
+  const auto bytes = [](double count) { return with_commas(count) + " B"; };
+  heading(named ? pass.name : "Resources");
+  figure("Registers", std::to_string(used.registers), "For each thread");
+  figure("Shared memory", bytes(used.shared_bytes), "For each block");
+  if (pass.spill_bytes) {
+    figure("Spills", bytes(*pass.spill_bytes), "Registers that each thread stores to memory",
+           *pass.spill_bytes > 0 ? color::warning : color::text);
+  }
+  if (!pass.spill_bytes || used.local_bytes > 0) {
+    figure("Local memory", bytes(used.local_bytes), "Spills and stack, for each thread");
+  }
+  figure("Occupancy", fmt::format("{:.0f}%", used.occupancy * 100),
+         "The share of a multiprocessor's threads that can be resident");
+}
+
+}  // namespace
+
+void SourceState::show(std::span<const SourceFile> sources, std::span<const Diagnostic> marks) {
+  const std::filesystem::path was_open = files.empty() ? "" : files[file].path;
+  const auto first = std::ranges::find(marks, Diagnostic::Severity::error, &Diagnostic::severity);
+  const std::filesystem::path to_open =
+      first != marks.end() ? first->file.lexically_normal() : was_open;
+  if (first != marks.end()) page = SourcePage::code;
+  files.clear();
+  file = 0;
+  for (const SourceFile& source : sources) {
+    const std::filesystem::path path = std::filesystem::path(source.name).lexically_normal();
+    std::vector<Diagnostic> own;
+    std::ranges::copy_if(marks, std::back_inserter(own), [&](const Diagnostic& mark) {
+      return mark.file.lexically_normal() == path;
+    });
+    if (path == to_open) file = files.size();
+    files.push_back({path, CodeText(source.text, own)});
+  }
+}
+
+SourceRequest source_panel(SourceState& state) {
+  ImGui::BeginChild("code", {std::max(ImGui::GetContentRegionAvail().x - em(15), em(8)), 0});
+  SourceRequest request = tools(state);
+  request.edit = page(state) || request.edit;
+  ImGui::EndChild();
+
+  ImGui::SameLine(0, em(1));
+  ImGui::BeginChild("figures");
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.2F));
+  times(state);
+  for (const PassCost& pass : state.passes) cost(pass, state.passes.size() > 1);
+  ImGui::PopStyleVar();
+  ImGui::EndChild();
+  return request;
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace ks::ui {
+
+/// A modal question: whether to compile what a workspace names. Draw it until it has an answer.
+std::optional<bool> ask_about_workspace(std::string_view file, std::string_view kernel,
+                                        std::string_view options);
+
+}  // namespace ks::ui
