@@ -131,9 +131,10 @@ bool CodeText::draw_row(const Row& row, float height) {
     list.AddText({at.x, pen.y}, row.mark ? tint : with_alpha(color::muted, 0.6F),
                  fmt::format("{:5}", row.line).c_str());
     for_each_piece(row.text, row.starts_in_comment, [&](std::string_view piece, bool comment) {
-      const char* end = piece.data() + piece.size();
-      list.AddText(pen, comment ? comment_color : color_of(piece), piece.data(), end);
-      pen.x += ImGui::CalcTextSize(piece.data(), end).x;
+      const char* begin = std::to_address(piece.begin());
+      const char* end = std::to_address(piece.end());
+      list.AddText(pen, comment ? comment_color : color_of(piece), begin, end);
+      pen.x += ImGui::CalcTextSize(begin, end).x;
     });
   }
   return ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);

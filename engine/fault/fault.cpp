@@ -26,8 +26,7 @@ Fault fault_of(const FlightRecord& record, Fault::Kind kind) {
 /// Such as "in the kernel stage (blur)". Only the kernel's own stage runs code that is not ours.
 std::string where(const FlightRecord& record, bool pass_is_known) {
   const std::string passes = pass_is_known ? record.pass.str() : record.passes.str();
-  const std::string stage =
-      fmt::format("in the {} stage", pass_is_known ? record.stage.str() : "kernel");
+  std::string stage = fmt::format("in the {} stage", pass_is_known ? record.stage.str() : "kernel");
   if (passes.empty() || passes == record.kernel.str()) return stage;
   const bool several = !pass_is_known && passes.find(", ") != std::string::npos;
   return fmt::format("{} ({}{})", stage, several ? "one of " : "", passes);
