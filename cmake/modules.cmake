@@ -9,7 +9,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc takes C++2
   list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG") # a much quicker first build; see ks_optimise()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # A newer compiler's new warning should not stop someone who only wants to run the program.
@@ -46,6 +46,13 @@ function(ks_share_headers target folder)
   file(MAKE_DIRECTORY "${include_root}")
   file(CREATE_LINK "${folder}" "${include_root}/${name}" SYMBOLIC)
   target_include_directories(${target} PUBLIC "${include_root}")
+endfunction()
+
+# For code that runs for every pixel, or between a frame's clocks.
+function(ks_optimise)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
+  endforeach()
 endfunction()
 
 # ks_module(NAME [PUBLIC target...] [PRIVATE target...])

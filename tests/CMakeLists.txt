@@ -1,7 +1,6 @@
 # Each folder here is one program, test_FOLDER. Tests that need a GPU report themselves as skipped
 # where there is none.
 include(GoogleTest)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1>") # GoogleTest's macros are slow to optimise
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ks_test_support STATIC ${support_sources})
