@@ -55,6 +55,7 @@ build() {
   use_toolchain
   install_packages libraries
   [ -f "$root/build/release/build.ninja" ] || (cd "$root" && cmake --preset release >&2)
-  ninja -C "$root/build/release" -n "$1" 2>/dev/null | grep -q 'no work to do' ||
-    cmake --build "$root/build/release" --target "$1" --parallel "$(nproc)" >&2
+  # The filter hides ninja's lines for a build with nothing to do.
+  cmake --build "$root/build/release" --target "$1" --parallel "$(nproc)" |
+    sed --unbuffered '/Re-checking globbed directories/d; /no work to do/d' >&2
 }

@@ -62,7 +62,10 @@ void Options::value(const std::string& names, const std::string& placeholder,
 
 void Options::value(const std::string& names, const std::string& placeholder,
                     const std::string& help, std::string& text) {
-  value(names, placeholder, help, [&text](const std::string& given) { text = given; });
+  value(names, placeholder, help, [&text](const std::string& given) {
+    if (given.empty()) fail_usage("the value is empty");  // an unset shell variable, most likely
+    text = given;
+  });
 }
 
 void Options::flag(const std::string& names, const std::string& help, std::function<void()> set) {

@@ -1,5 +1,6 @@
 #include "app/cli/command.hpp"
 #include "app/cli/image_check.hpp"
+#include "app/cli/output.hpp"
 #include "bench/text_table.hpp"
 #include "bench/verdicts.hpp"
 #include "core/error.hpp"
@@ -40,21 +41,25 @@ class Compare final : public Command {
           "the reports have no case in common: the same kernel, path, format, size, --present "
           "and --in-flight");
     }
-    TextTable table{{{"case", "before", "after", "change", "verdict"}}};
-    int failures = 0;
+    TextTable table{{{"case", "before", "after", "change", "tie within", "verdict"}}};
+    int failures = change.missing;
     for (const CaseChange& one : change.cases) {
-      const bool too_slow =
-          one.verdict == Verdict::slower && one.percent() > fail_above_.value_or(0);
-      if (too_slow || one.lost_its_pixels) ++failures;
+      const bool past_limit = fail_above_ && one.percent() > *fail_above_;
+      if ((past_limit && one.verdict == Verdict::slower) || !one.verified) ++failures;
+      if (past_limit && one.verdict == Verdict::same) {
+        log(LogLevel::warning,
+            one.name + " is past the limit, but too noisy to tell; give bench more --seconds");
+      }
       table.rows.push_back({one.name, format_time(one.before_us), format_time(one.after_us),
                             fmt::format("{:+.1f}%", one.percent()),
-                            one.lost_its_pixels ? "WRONG PIXELS" : to_string(one.verdict)});
+                            fmt::format("±{:.1f}%", one.margin_percent),
+                            one.verified ? to_string(one.verdict) : "WRONG PIXELS"});
     }
-    fmt::print("{}", table.plain());
+    write_report("-", table.plain());
     if (!fail_above_ || failures == 0) return exit_done;
     log(LogLevel::error,
-        fmt::format("{} of {} cases got more than {}% slower, or gave wrong pixels", failures,
-                    change.cases.size(), *fail_above_));
+        fmt::format("{} of {} cases are more than {}% slower, have wrong pixels, or are missing",
+                    failures, change.cases.size() + change.missing, *fail_above_));
     return exit_failed;
   }
 

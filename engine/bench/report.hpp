@@ -26,6 +26,7 @@ SystemInfo describe_system(Machine& machine);
 
 struct BenchResult {
   std::string kernel;
+  std::string options;  // whatever else was set, such as "iterations=64 block=8x8"
   std::string path;
   Format format = Format::rgba8;
   Size size;
@@ -38,6 +39,7 @@ struct BenchResult {
 struct BenchReport {
   SystemInfo system;
   std::vector<BenchResult> results;
+  bool complete = true;  // false for a run that was cut short, or in which a case failed
 };
 
 /// "gradient 1920x1080 rgba8".

@@ -30,6 +30,7 @@ void for_each_system_field(S& system, Visit visit) {
 template <typename R, typename Needed, typename Visit>
 void for_each_result_field(R& result, Needed needed, Visit visit) {
   needed("kernel", result.kernel);
+  visit("options", result.options);
   needed("path", result.path);
   needed("format", result.format);
   needed("width", result.size.width);
@@ -95,6 +96,7 @@ BenchReport parse_report(const std::string& text) {
     fail("it has schema {}, and this Kernelscope reads {}", version, schema);
   }
   BenchReport report;
+  read_field(json, "complete", report.complete);
   const Json system = json.value("system", Json::object());
   for_each_system_field(report.system,
                         [&](const char* name, auto& field) { read_field(system, name, field); });
@@ -105,7 +107,10 @@ BenchReport parse_report(const std::string& text) {
 }  // namespace
 
 std::string to_json_text(const BenchReport& report) {
-  Json json{{"schema", schema}, {"system", Json::object()}, {"results", Json::array()}};
+  Json json{{"schema", schema},
+            {"complete", report.complete},
+            {"system", Json::object()},
+            {"results", Json::array()}};
   for_each_system_field(report.system,
                         [&](const char* name, const auto& field) { json["system"][name] = field; });
   for (const BenchResult& result : report.results) {

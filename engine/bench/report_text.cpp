@@ -18,7 +18,8 @@ std::string describe(const SystemInfo& system) {
 }
 
 std::string title(const BenchResult& result) {
-  return fmt::format("{}, drawn to {}, {} in flight", describe_frame(result),
+  return fmt::format("{}{}{}, drawn to {}, {} in flight", describe_frame(result),
+                     result.options.empty() ? "" : " with ", result.options,
                      to_string(result.present), result.in_flight);
 }
 
@@ -64,7 +65,7 @@ std::string to_markdown(const BenchReport& report) {
 }
 
 std::string to_csv(const BenchReport& report) {
-  TextTable table{.left_columns = 7};
+  TextTable table{.left_columns = 8};
   for (const BenchResult& result :
        report.results.empty() ? std::vector{BenchResult{}} : report.results) {
     std::vector<std::string> heading;
@@ -88,6 +89,7 @@ std::string to_csv(const BenchReport& report) {
     add("gpu", report.system.gpu);
     add("driver", report.system.driver);
     add("gl_renderer", report.system.gl_renderer);
+    add("options", result.options);
     add("width", result.size.width);
     add("height", result.size.height);
     add("present_width", result.present.width);

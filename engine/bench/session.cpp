@@ -1,5 +1,7 @@
 #include "bench/session.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -11,6 +13,22 @@ namespace {
 bool differ_only_in_path(Settings a, const Settings& b) {
   a.path = b.path;
   return a == b;
+}
+
+std::string describe_options(const Settings& settings) {
+  std::vector<std::string> words;
+  const auto add = [&](std::string_view name, const auto& value) {
+    words.push_back(fmt::format("{}={}", name, value));
+  };
+  for (const auto& [name, value] : settings.controls) add(name, value);
+  if (!settings.input.empty())
+    add("input", std::filesystem::path(settings.input).filename().string());
+  if (settings.shape.block) add("block", to_string(*settings.shape.block));
+  if (const auto count = settings.shape.pixels_per_thread) add("pixels-per-thread", *count);
+  if (settings.pitch) add("pitch", *settings.pitch);
+  for (const std::string& define : settings.kernel_options.defines) words.push_back("-D" + define);
+  for (const std::string& flag : settings.kernel_options.cuda_flags) words.push_back(flag);
+  return fmt::to_string(fmt::join(words, " "));
 }
 
 }  // namespace
@@ -39,11 +57,15 @@ BenchSession::BenchSession(Machine& machine, BenchPlan plan)
       rule_(plan.rule),
       total_(plan.cases.size()),
       waiting_(plan.cases.begin(), plan.cases.end()),
-      report_{describe_system(machine)} {}
+      report_{.system = describe_system(machine), .complete = false} {
+  // What is wrong with the plan is said before any time is spent on it.
+  for (const Scene& scene : waiting_) require_valid(scene.spec(), machine.context().gl());
+}
 
 BenchResult BenchSession::blank_result(const Scene& scene) const {
   const FrameSpec spec = scene.spec();
   return {.kernel = scene.settings.kernel,
+          .options = describe_options(scene.settings),
           .path = scene.settings.path,
           .format = spec.format,
           .size = spec.size,
@@ -99,6 +121,7 @@ void BenchSession::step() {
   } else {
     sample_next();
   }
+  report_.complete = done() && failures_.empty();
 }
 
 double BenchSession::progress() const {

@@ -13,9 +13,20 @@ double frame_us(const BenchResult* result) {
   return result->figures.frame_us.median;
 }
 
+double margin(double noise, double other_noise) {
+  return std::max(0.02, 2 * (noise + other_noise));
+}
+
 bool same_frame(const BenchResult& a, const BenchResult& b) {
   return a.kernel == b.kernel && a.format == b.format && a.size == b.size &&
          a.present == b.present && a.in_flight == b.in_flight;
+}
+
+/// A kernel file goes by its name, since two checkouts have it in different folders.
+bool same_case(BenchResult a, const BenchResult& b) {
+  using Path = std::filesystem::path;
+  if (Path(a.kernel).filename() == Path(b.kernel).filename()) a.kernel = b.kernel;
+  return same_frame(a, b) && a.path == b.path;
 }
 
 Verdict judge_frames(const BenchResult& before, const BenchResult& after) {
@@ -52,9 +63,8 @@ const char* to_string(Verdict verdict) {
 }
 
 Verdict judge(double before_us, double before_noise, double after_us, double after_noise) {
-  const double margin = std::max(0.02, 2 * (before_noise + after_noise));
-  if (std::abs(after_us - before_us) <= margin * std::min(before_us, after_us))
-    return Verdict::same;
+  const double tie_us = margin(before_noise, after_noise) * std::min(before_us, after_us);
+  if (std::abs(after_us - before_us) <= tie_us) return Verdict::same;
   return after_us < before_us ? Verdict::faster : Verdict::slower;
 }
 
@@ -80,7 +90,10 @@ std::string recommend(std::span<const BenchResult> results) {
 
   std::vector<std::string> tied;
   for (const BenchResult* result : ranked) {
-    if (judge_frames(best, *result) == Verdict::same) tied.push_back(result->path);
+    if (judge_frames(best, *result) == Verdict::same &&
+        std::ranges::count(tied, result->path) == 0) {
+      tied.push_back(result->path);
+    }
   }
   const auto behind = std::ranges::find_if(ranked, [&](const BenchResult* result) {
     return judge_frames(best, *result) != Verdict::same;
@@ -109,18 +122,26 @@ ReportChange compare_reports(const BenchReport& before, const BenchReport& after
   check_same("OpenGL", before.system.gl_renderer, after.system.gl_renderer);
   check_same("core clock", before.system.max_core_mhz, after.system.max_core_mhz);
   check_same("CPU cores", before.system.cpu_cores, after.system.cpu_cores);
+  if (!before.complete || !after.complete) {
+    change.warnings.emplace_back("a report is from a run that did not finish every case");
+  }
 
   std::vector<BenchResult> unmatched = after.results;
   for (const BenchResult& old : before.results) {
-    const auto now = std::ranges::find_if(unmatched, [&](const BenchResult& result) {
-      return same_frame(old, result) && old.path == result.path;
-    });
+    const auto now = std::ranges::find_if(
+        unmatched, [&](const BenchResult& result) { return same_case(old, result); });
     if (now == unmatched.end()) {
       change.warnings.push_back(case_name(old) + " is only in the first report");
+      ++change.missing;
       continue;
     }
+    if (old.options != now->options) {
+      change.warnings.push_back(fmt::format("{} ran with '{}', and then with '{}'", case_name(old),
+                                            old.options, now->options));
+    }
     change.cases.push_back({case_name(old), frame_us(&old), frame_us(&*now),
-                            judge_frames(old, *now), old.verified && !now->verified});
+                            judge_frames(old, *now),
+                            100 * margin(old.figures.noise, now->figures.noise), now->verified});
     unmatched.erase(now);
   }
   for (const BenchResult& result : unmatched) {

@@ -26,13 +26,15 @@ struct CaseChange {
   double before_us = 0;
   double after_us = 0;
   Verdict verdict = Verdict::same;
-  bool lost_its_pixels = false;  // they were verified before, and are not now
+  double margin_percent = 0;  // a change within it counts as the same
+  bool verified = true;       // in the later report
 
   [[nodiscard]] double percent() const { return (after_us / before_us - 1) * 100; }
 };
 
 struct ReportChange {
   std::vector<CaseChange> cases;
+  int missing = 0;                    // cases of the earlier report that the later one lacks
   std::vector<std::string> warnings;  // the machines differ, or a case is in one report alone
 };
 

@@ -6,6 +6,16 @@
 namespace ks {
 namespace {
 
+void require_sharing(Sharing sharing, const Context& context) {
+  if (context.cuda() == nullptr) {
+    if (sharing == Sharing::always) fail("it needs CUDA, and kernels are running on the CPU");
+  } else if (sharing != Sharing::never && !context.why_no_interop().empty()) {
+    fail("{}", context.why_no_interop());
+  }
+}
+
+}  // namespace
+
 void require_valid(const FrameSpec& spec, const GlInfo& gl) {
   const int limit = std::min(gl.max_texture_side, max_frame_side);
   if (std::min(spec.size.width, spec.size.height) < 1 ||
@@ -23,16 +33,6 @@ void require_valid(const FrameSpec& spec, const GlInfo& gl) {
                max_in_flight);
   }
 }
-
-void require_sharing(Sharing sharing, const Context& context) {
-  if (context.cuda() == nullptr) {
-    if (sharing == Sharing::always) fail("it needs CUDA, and kernels are running on the CPU");
-  } else if (sharing != Sharing::never && !context.why_no_interop().empty()) {
-    fail("{}", context.why_no_interop());
-  }
-}
-
-}  // namespace
 
 FrameTarget::FrameTarget(const PathInfo& info, const Path::Setup& setup)
     : info_(info), setup_(setup) {

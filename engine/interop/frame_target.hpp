@@ -8,6 +8,9 @@
 
 namespace ks {
 
+/// Throws a usage error unless every path can take a frame like this.
+void require_valid(const FrameSpec& spec, const GlInfo& gl);
+
 /// A path in use. It keeps the path's steps in order, and bounds the frames in flight.
 class FrameTarget : Pinned {
  public:

@@ -84,6 +84,11 @@ TEST_F(Commands, BadUsageExitsWith2AndListsWhatIsValid) {
   render({"--sise", "4x4"}, "--sise");
   expect_error({"render"}, 2, "-o FILE");
   expect_error({"render", "-o", "out.bmp"}, 2, ".png");
+  expect_error({"bench", "--format", "rgba8,rgba32f", "--size", "8x8", "--pitch", "36", "--json",
+                "out.json"},
+               2, "pitch");
+  expect_error({"bench", "--json", "same", "--csv", "same"}, 2, "same");
+  expect_error({"bench", "--json", ""}, 2, "--json");
   expect_error({"rendr"}, 2, "render, bench");
   expect_error({"bench", "--path", "host,fast"}, 2, "auto, pbo, surface");
 }
@@ -154,10 +159,18 @@ TEST_F(Commands, CompareIsAGateOnlyWhenAsked) {
     report["results"][0]["noise"] = 0;
     write_file(sandbox / file, report.dump());
   }
-  EXPECT_THAT(output_of({"compare", "a.json", "b.json"}), HasSubstr("+10.0%   slower"));
+  EXPECT_THAT(output_of({"compare", "a.json", "b.json"}), HasSubstr("+10.0%       ±2.0%   slower"));
   EXPECT_THAT(output_of({"compare", "b.json", "a.json", "--fail-above", "5"}), HasSubstr("faster"));
   EXPECT_EQ(sandbox.run({"compare", "a.json", "b.json", "--fail-above", "5"}).exit_code, 1);
   EXPECT_EQ(sandbox.run({"compare", "a.json", "b.json", "--fail-above", "15"}).exit_code, 0);
+  report["results"][0]["verified"] = false;
+  write_file(sandbox / "wrong.json", report.dump());
+  EXPECT_EQ(sandbox.run({"compare", "b.json", "wrong.json", "--fail-above", "15"}).exit_code, 1);
+  report["results"].push_back(report["results"][0]);
+  report["results"][1]["path"] = "pbo";
+  write_file(sandbox / "more.json", report.dump());
+  EXPECT_EQ(sandbox.run({"compare", "more.json", "b.json", "--fail-above", "15"}).exit_code, 1)
+      << "a case is gone";
   expect_error({"compare", "a.json", "none.json"}, 1, "No such file");
 }
 

@@ -58,6 +58,17 @@ TEST(Reports, CompareCaseByCaseAndWarnOfWhatDiffers) {
                                                     HasSubstr("buffer is only in the first")));
 }
 
+TEST(Reports, MatchAKernelFileInAnotherFolderAndNoticeOtherOptions) {
+  BenchReport before{{}, {result("pbo", 500)}};
+  BenchReport after = before;
+  before.results[0].kernel = "old/my.cu";
+  after.results[0].kernel = "./my.cu";
+  after.results[0].options = "steps=9";
+  const ReportChange change = compare_reports(before, after);
+  EXPECT_EQ(change.cases.size(), 1U);
+  EXPECT_THAT(change.warnings, testing::ElementsAre(HasSubstr("then with 'steps=9'")));
+}
+
 TEST(Reports, SurviveJsonHoweverItWasSaved) {
   const TemporaryFolder folder;
   const std::string text =

@@ -59,6 +59,8 @@ class Compare final : public Feature {
     Scene scene = bench.scene();
     scene.settings.time = bench.time;
     if (sizes.size() > 1) scene.settings.pitch.reset();
+    // A shape that was tuned for one path and size would handicap the others.
+    if (scene.program->info().takes_pixels_per_thread) scene.settings.shape = {};
     for (const Size size : sizes) {
       scene.settings.size = size;
       std::ranges::move(on_every_path(bench.machine(), scene), std::back_inserter(plan.cases));
