@@ -23,6 +23,22 @@ std::string key_name(ImGuiKeyChord key) {
   return name;
 }
 
+/// The keys pressed since the last frame, each with the modifiers held at that moment. ImGui's own
+/// test uses those at the frame's end, so on a slow frame it takes a quick Ctrl+C for a C.
+std::vector<ImGuiKeyChord> pressed_chords(ImGuiKeyChord modifiers) {
+  std::vector<ImGuiKeyChord> chords;
+  for (const ImGuiInputEvent& event : ImGui::GetCurrentContext()->InputEventsTrail) {
+    if (event.Type != ImGuiInputEventType_Key) continue;
+    const ImGuiKeyChord key = event.Key.Key;
+    if ((key & ImGuiMod_Mask_) != 0) {
+      modifiers = event.Key.Down ? modifiers | key : modifiers & ~key;
+    } else if (event.Key.Down) {
+      chords.push_back(key | modifiers);
+    }
+  }
+  return chords;
+}
+
 }  // namespace
 
 Shell::Shell(Workbench& bench, const Features& features) : bench_(bench), features_(features) {
@@ -100,12 +116,15 @@ void Shell::tabs() {
 }
 
 void Shell::run_shortcuts() {
+  const std::vector<ImGuiKeyChord> chords =
+      pressed_chords(std::exchange(held_modifiers_, ImGui::GetIO().KeyMods));
   if (ImGui::GetIO().WantTextInput || ImGui::GetTopMostPopupModal() != nullptr) return;
-  for (const Action& action : actions_) {
-    if (action.key != ImGuiKey_None && ImGui::IsKeyChordPressed(action.key))
-      guarded(bench_, action.run);
+  for (const ImGuiKeyChord chord : chords) {
+    for (const Action& action : actions_) {
+      if (action.key == chord) guarded(bench_, action.run);
+    }
+    if (chord == (ImGuiMod_Ctrl | ImGuiKey_Q)) bench_.window().close();
   }
-  if (ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Q)) bench_.window().close();
 }
 
 void Shell::build() {

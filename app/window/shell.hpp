@@ -23,6 +23,7 @@ class Shell : Pinned {
   const Features& features_;
   std::vector<Action> actions_;
   std::string shown_tab_;
+  ImGuiKeyChord held_modifiers_ = 0;
   bool help_open_ = false;
 };
 

@@ -199,7 +199,13 @@ void WindowTest::click(const std::string& landmark) {
 
 // With no window manager, keys go to the window under the pointer.
 void WindowTest::press(const std::string& keys) {
-  xdotool({"key", keys});
+  // Given "ctrl+a", xdotool would let go of ctrl before a, which no hand does.
+  if (const std::size_t plus = keys.rfind('+'); plus != std::string::npos) {
+    const std::string held = keys.substr(0, plus);
+    xdotool({"keydown", held, "key", keys.substr(plus + 1), "keyup", held});
+  } else {
+    xdotool({"key", keys});
+  }
   settle();
 }
 

@@ -15,10 +15,16 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): these are CUDA's names
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
+namespace ks::detail {
+// Newer GCCs refuse the built-in itself in a signature.
+template <typename A, typename B>
+inline constexpr bool is_same = __is_same(A, B);
+}  // namespace ks::detail
+
 // As in CUDA, sin(x) of a float is a float, and abs(x) does not go through an int.
 #define KS_FOR_FLOAT    \
   template <typename T> \
-    requires(__is_same(T, float))
+    requires(ks::detail::is_same<T, float>)
 #define KS_FLOAT_OVERLOAD_1(name) \
   KS_FOR_FLOAT T name(T x) {      \
     return name##f(x);            \
@@ -56,7 +62,7 @@ inline double max(float a, double b) { return fmax(a, b); }
 inline double min(double a, float b) { return fmin(a, b); }
 inline double max(double a, float b) { return fmax(a, b); }
 
-#define KS_FOR_REAL template <typename T> requires(__is_same(T, float) || __is_same(T, double))
+#define KS_FOR_REAL template <typename T> requires(ks::detail::is_same<T, float> || ks::detail::is_same<T, double>)
 KS_FOR_REAL T abs(T x) { return fabs(x); }
 KS_FOR_REAL T rsqrt(T x) { return 1 / sqrt(x); }
 KS_FOR_REAL bool isnan(T x) { return __builtin_isnan(x); }
