@@ -13,7 +13,6 @@ add_subdirectory(engine)
 include(ui/module.cmake)
 add_subdirectory(app)
 add_subdirectory(benchmarks)
-ks_optimise(ks_kernels ks_image ks_timing ks_interop)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -9,7 +9,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc takes C++2
   list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG") # a much quicker first build; see ks_optimise()
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG") # a much quicker first build; see KS_OPTIMISE
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # A newer compiler's new warning should not stop someone who only wants to run the program.
@@ -48,23 +48,29 @@ function(ks_share_headers target folder)
   target_include_directories(${target} PUBLIC "${include_root}")
 endfunction()
 
-# For code that runs for every pixel, or between a frame's clocks.
-function(ks_optimise)
-  foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
-  endforeach()
-endfunction()
+# For code that runs for every pixel, or between a frame's clocks. GCC crashes on a header that was
+# precompiled at another level, so these modules share one of their own.
+set(KS_OPTIMISE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
+add_library(ks_precompiled_optimised OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
+target_link_libraries(ks_precompiled_optimised PRIVATE fmt::fmt)
+target_compile_options(ks_precompiled_optimised PRIVATE "${KS_OPTIMISE}")
+target_precompile_headers(ks_precompiled_optimised PRIVATE ${KS_PRECOMPILED_HEADERS})
 
-# ks_module(NAME [PUBLIC target...] [PRIVATE target...])
+# ks_module(NAME [OPTIMISED] [PUBLIC target...] [PRIVATE target...])
 # Builds the folder NAME, below the calling one, as ks_NAME.
 function(ks_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "PUBLIC;PRIVATE")
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.cu")
   add_library(ks_${name} STATIC ${sources})
   ks_share_headers(ks_${name} "${folder}")
   target_link_libraries(ks_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
-  target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled)
+  if(arg_OPTIMISED)
+    target_compile_options(ks_${name} PRIVATE "${KS_OPTIMISE}")
+    target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled_optimised)
+  else()
+    target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled)
+  endif()
   list(FILTER sources INCLUDE REGEX "\\.cu$")
   set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

@@ -4,13 +4,13 @@ ks_module(core PUBLIC ks_kernel_headers fmt::fmt Threads::Threads)
 # With core, these three are the interop library: no window, image files or kernels.
 ks_module(gpu PUBLIC ks_core CUDA::cudart_static OpenGL::OpenGL
   PRIVATE OpenGL::EGL Vulkan::Headers ${CMAKE_DL_LIBS})
-ks_module(timing PUBLIC ks_gpu)
-ks_module(interop PUBLIC ks_timing)
+ks_module(timing OPTIMISED PUBLIC ks_gpu)
+ks_module(interop OPTIMISED PUBLIC ks_timing)
 set(shaders "${PROJECT_SOURCE_DIR}/assets/shaders")
 ks_embed(ks_interop presenter_shaders "${shaders}" "${shaders}/present.vert" "${shaders}/present.frag")
 
 ks_module(os PUBLIC ks_core PRIVATE reproc++)
-ks_module(image PUBLIC ks_core PRIVATE ks_os reproc++ PNG::PNG JPEG::JPEG OpenEXR::OpenEXR ZLIB::ZLIB)
+ks_module(image OPTIMISED PUBLIC ks_core PRIVATE ks_os reproc++ PNG::PNG JPEG::JPEG OpenEXR::OpenEXR ZLIB::ZLIB)
 ks_module(source PUBLIC ks_core)
 include(compile/module.cmake)
 ks_module(plain PUBLIC ks_compile ks_image PRIVATE ks_os)

@@ -21,3 +21,4 @@ add_library(ks_kernels STATIC downsample/area.cu downsample/area_2x2.cu downsamp
   "${CMAKE_CURRENT_BINARY_DIR}/builtins_cuda.cu" "${CMAKE_CURRENT_BINARY_DIR}/builtins_cpu.cpp")
 ks_share_headers(ks_kernels "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(ks_kernels PUBLIC ks_kernel_headers CUDA::cudart_static)
+target_compile_options(ks_kernels PRIVATE "${KS_OPTIMISE}")

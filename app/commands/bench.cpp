@@ -34,7 +34,15 @@ class Bench final : public Command {
     if (std::ranges::count(outputs_, "-", &Output::file) > 1) {
       fail_usage("only one of --json, --csv and --markdown can go to standard output");
     }
-    for (const Output& output : outputs_) require_report_writable(output.file);
+    for (const Output& output : outputs_) {
+      std::error_code absent;
+      if (is_plain_file(output.file) &&
+          (std::ranges::count(outputs_, output.file, &Output::file) > 1 ||
+           std::filesystem::equivalent(output.file, all.front().kernel, absent))) {
+        fail_usage("'{}' is named twice, and would be overwritten", output.file);
+      }
+      require_report_writable(output.file);
+    }
 
     HeadlessMachine machine(all.front().device);
     BenchSession session(machine, plan_for(machine, all));

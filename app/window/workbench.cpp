@@ -216,6 +216,12 @@ bool Workbench::adopt(Scene next) {
       next.settings.path = "auto";
     }
   }
+  if (const FrameSpec frame = next.spec();
+      frame.pitch < frame.row_bytes() ||
+      frame.pitch % format_info(frame.format).pixel_bytes() != 0) {
+    notify(fmt::format("Dropped the pitch of {} bytes, which no longer fits.", frame.pitch));
+    next.settings.pitch.reset();
+  }
   validate(next.settings);
   const std::string_view old_path = renderer_.path().name;
   const FrameSpec old_spec = renderer_.spec();
