@@ -1,5 +1,7 @@
 #include "gpu/cuda.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "core/error.hpp"
@@ -11,6 +13,32 @@ namespace {
 std::atomic<bool> fault_seen{false};
 CudaListener cuda_listener;
 
+struct DeviceFault {
+  cudaError_t status;
+  const char* name;
+  const char* words;
+};
+
+// Spelled out, because asking the runtime for a name starts CUDA. The supervisor describes faults,
+// and a process that it forked after that could not use the GPU.
+constexpr std::array<DeviceFault, 9> device_faults{{
+    {cudaErrorIllegalAddress, "cudaErrorIllegalAddress",
+     "an illegal memory access was encountered"},
+    {cudaErrorLaunchTimeout, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"},
+    {cudaErrorAssert, "cudaErrorAssert", "device-side assert triggered"},
+    {cudaErrorHardwareStackError, "cudaErrorHardwareStackError", "hardware stack error"},
+    {cudaErrorIllegalInstruction, "cudaErrorIllegalInstruction", "illegal instruction"},
+    {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "misaligned address"},
+    {cudaErrorInvalidAddressSpace, "cudaErrorInvalidAddressSpace", "invalid address space"},
+    {cudaErrorInvalidPc, "cudaErrorInvalidPc", "invalid program counter"},
+    {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure"},
+}};
+
+const DeviceFault* find_device_fault(cudaError_t status) {
+  const auto* found = std::ranges::find(device_faults, status, &DeviceFault::status);
+  return found != device_faults.end() ? found : nullptr;
+}
+
 void check_allocation(cudaError_t status, std::size_t bytes, std::string_view kind) {
   if (status == cudaSuccess) return;
   check_cuda(status, fmt::format("allocate {:.1f} MB of {} memory", bytes / 1e6, kind));
@@ -19,23 +47,14 @@ void check_allocation(cudaError_t status, std::size_t bytes, std::string_view ki
 }  // namespace
 
 std::string describe(cudaError_t status) {
-  return fmt::format("{} ({}, {})", cudaGetErrorString(status), cudaGetErrorName(status),
+  const DeviceFault* fault = find_device_fault(status);
+  return fmt::format("{} ({}, {})", fault != nullptr ? fault->words : cudaGetErrorString(status),
+                     fault != nullptr ? fault->name : cudaGetErrorName(status),
                      static_cast<int>(status));
 }
 
 bool is_device_fault(cudaError_t status) {
-  switch (status) {
-    case cudaErrorIllegalAddress:
-    case cudaErrorLaunchTimeout:
-    case cudaErrorAssert:
-    case cudaErrorHardwareStackError:
-    case cudaErrorIllegalInstruction:
-    case cudaErrorMisalignedAddress:
-    case cudaErrorInvalidAddressSpace:
-    case cudaErrorInvalidPc:
-    case cudaErrorLaunchFailure: return true;
-    default: return false;
-  }
+  return find_device_fault(status) != nullptr;
 }
 
 bool device_lost() noexcept {

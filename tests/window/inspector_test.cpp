@@ -114,6 +114,9 @@ TEST_F(InspectorTest, TheDifferenceFromAFileIsMeasuredAndShown) {
   click("button/Wipe");
   EXPECT_EQ(shown_at(24, 4), (Rgb{64, 64, 51}));
   keep_picture("inspector-wipe");
+  move_to("button/Wipe");
+  xdotool({"click", "--repeat", "10", "--delay", "5", "5"});  // scrolls the pane to its end
+  settle();
   click("button/Go to the worst");
   expect_text("text/pixel", "x=24 y=4: 0.75, 0.25, 0.2, 1");
 }

@@ -57,15 +57,15 @@ TEST_P(RealNcu, GivesFiguresInTheWindowAndSourceInTheReport) {
   const std::string problem = state.text("profile/problem");
   if (problem.find("ERR_NVGPUCTRPERM") != std::string::npos) GTEST_SKIP() << problem;
   ASSERT_EQ(problem, "");
-  keep_picture("profile-" + state.kernel);
+  keep_picture(std::string("profile-") + GetParam());
   for (const std::string name : {"Duration", "Memory", "Compute", "Occupancy", "Registers"}) {
     EXPECT_THAT(state.text("figure/" + name), testing::MatchesRegex("[0-9].*")) << name;
   }
 
   std::filesystem::remove(sandbox / "mine.cu");  // so that only the report can have its text
   const ProcessResult source = run_process({*ncu, "--import", state.text("profile/report"),
-                                            "--page", "source", "--print-source", "cuda"});
-  EXPECT_THAT(source.out, HasSubstr("float4 shade(ks::Pixel"));
+                                            "--page", "source", "--print-source", "cuda,sass"});
+  EXPECT_THAT(source.out, HasSubstr("params."));  // only the kernel's own file has that
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealNcu, testing::Values("gradient", "mine.cu"));
