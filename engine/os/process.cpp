@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <sstream>
+#include <tuple>
 
 #include "core/error.hpp"
 
@@ -72,7 +73,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   while (collect_output(process, result) || process.wait(reproc::milliseconds(20)).second) {
     if (options.cancel.stop_requested() || std::chrono::steady_clock::now() > deadline) {
       result.stopped = true;
-      static_cast<void>(process.kill());  // fails only if it has just ended
+      std::ignore = process.kill();  // fails only if it has just ended
       break;
     }
   }
