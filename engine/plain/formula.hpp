@@ -25,6 +25,8 @@ class Formula {
   [[nodiscard]] bool empty() const { return parts_.empty(); }
   [[nodiscard]] std::size_t size() const { return parts_.size(); }
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const Expression& part(std::size_t index) const { return parts_.at(index); }
+  [[nodiscard]] const Expression::Variables& constants() const { return constants_; }
   [[nodiscard]] bool uses(std::string_view variable) const;
   [[nodiscard]] bool uses_input_size() const { return uses("input_w") || uses("input_h"); }
   [[nodiscard]] bool uses_frame_pitch() const { return uses("pitch") || uses("stride"); }

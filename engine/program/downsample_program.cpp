@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/downsample/params.hpp"
 #include "kernels/downsample/passes.hpp"
 
 #include "source/params_reader.hpp"
@@ -34,11 +33,11 @@ int samples_per_load(SampleType type) {
 /// size, and then to the frame, gives the same as doing it at once.
 class Planner {
  public:
-  Planner(const FrameInputs& frame, bool linear)
+  Planner(const DownsampleMemory& frame, bool linear)
       : frame_(frame), size_{frame.target.width, frame.target.height}, linear_(linear) {}
 
   std::vector<Pass> area() && {
-    const detail::Input input = frame_.input->view(frame_.context);
+    const detail::Input input = frame_.input;
     const auto two_at_most = [](int inputs, int outputs) {
       return inputs <= outputs || inputs == 2 * outputs;
     };
@@ -57,18 +56,18 @@ class Planner {
   }
 
   std::vector<Pass> box() && {
-    const Image& image = frame_.input->image();
+    const detail::Input& image = frame_.input;
     const auto cells = [](int inputs, int outputs) {
       return divide_up(inputs / outputs + 2, max_box_cell);
     };
     downsample::BoxPass pass{
-        .texture = frame_.input->texture(frame_.context),
+        .texture = frame_.texture,
         .channels = image.channels,
         .decode_srgb = linear_,
-        .scale = {static_cast<float>(image.size.width) / static_cast<float>(size_.width),
-                  static_cast<float>(image.size.height) / static_cast<float>(size_.height)},
-        .cells_x = cells(image.size.width, size_.width),
-        .cells_y = cells(image.size.height, size_.height)};
+        .scale = {static_cast<float>(image.width) / static_cast<float>(size_.width),
+                  static_cast<float>(image.height) / static_cast<float>(size_.height)},
+        .cells_x = cells(image.width, size_.width),
+        .cells_y = cells(image.height, size_.height)};
     const Size made{size_.width * pass.cells_x, size_.height * pass.cells_y};
     pass.output = output_of(made, image.channels);
     add("box", downsample::box_kernel(), pass,
@@ -100,8 +99,8 @@ class Planner {
   downsample::Output output_of(Size made, int channels) {
     if (made == size_) return {.frame = frame_.target, .encode_srgb = linear_};
     const unsigned pitch = round_up(made.width * channels, samples_per_load(SampleType::float32));
-    void* partial = frame_.scratch.buffer(fmt::format("partial {}", passes_.size()),
-                                          sizeof(float) * pitch * made.height);
+    void* partial = frame_.buffer(fmt::format("partial {}", passes_.size()),
+                                  sizeof(float) * pitch * made.height);
     return {
         .frame = frame_.target, .partial = static_cast<float*>(partial), .partial_pitch = pitch};
   }
@@ -121,7 +120,7 @@ class Planner {
     passes_.back().arguments.add(argument);
   }
 
-  const FrameInputs& frame_;
+  const DownsampleMemory& frame_;
   Size size_;
   bool linear_;
   std::vector<Pass> passes_;
@@ -148,14 +147,29 @@ int area_tile_columns(const downsample::AreaAxis& columns, int channels, SampleT
   return divide_up(columns.outputs, tiles);
 }
 
+std::vector<Pass> plan_downsample(const downsample::Params& params,
+                                  const DownsampleMemory& memory) {
+  Planner planner(memory, params.linear);
+  return params.filter == downsample::Filter::area ? std::move(planner).area()
+                                                   : std::move(planner).box();
+}
+
 DownsampleProgram::DownsampleProgram(std::string_view params_source)
     : PixelProgram(describe(params_source), {.cpu_rows = downsample::downsample_rows}) {}
 
 std::vector<Pass> DownsampleProgram::plan(const FrameInputs& frame) const {
   const auto& params = *reinterpret_cast<const downsample::Params*>(frame.controls.data());
-  Planner planner(frame, params.linear);
-  return params.filter == downsample::Filter::area ? std::move(planner).area()
-                                                   : std::move(planner).box();
+  const Image& image = frame.input->image();
+  DownsampleMemory memory{
+      .target = frame.target,
+      .input = {.width = image.size.width, .height = image.size.height, .channels = image.channels},
+      .buffer = std::bind_front(&Scratch::buffer, &frame.scratch)};
+  if (params.filter == downsample::Filter::area) {
+    memory.input = frame.input->view(frame.context);
+  } else {
+    memory.texture = frame.input->texture(frame.context);
+  }
+  return plan_downsample(params, memory);
 }
 
 }  // namespace ks

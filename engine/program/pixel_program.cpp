@@ -8,18 +8,6 @@
 namespace ks {
 namespace {
 
-/// Warps go along rows in linear memory. A surface is stored in tiles, which squarer warps fill.
-Size default_block(const Target& target) {
-  if (target.pixels == nullptr) return {16, 16};
-  return {64, 4};
-}
-
-/// As many as saves starting blocks, while every multiprocessor still gets a few rounds of them.
-int default_pixels_per_thread(const Target& target, const CudaDevice& device) {
-  const int resident_threads = device.multiprocessors * device.threads_per_multiprocessor;
-  return std::clamp(target.width * target.height / (3 * resident_threads), 1, 16);
-}
-
 /// The first line's comment, where there is one.
 std::string first_comment(std::string_view source) {
   if (!source.starts_with("// ")) return "";
@@ -27,6 +15,18 @@ std::string first_comment(std::string_view source) {
 }
 
 }  // namespace
+
+/// Warps go along rows in linear memory. A surface is stored in tiles, which squarer warps fill.
+Size default_block(bool to_surface) {
+  if (to_surface) return {16, 16};
+  return {64, 4};
+}
+
+/// As many as saves starting blocks, while every multiprocessor still gets a few rounds of them.
+int default_pixels_per_thread(Size size, const CudaDevice& device) {
+  const int resident_threads = device.multiprocessors * device.threads_per_multiprocessor;
+  return std::clamp(size.width * size.height / (3 * resident_threads), 1, 16);
+}
 
 detail::Launch PixelProgram::launch_for(const FrameInputs& frame) const {
   const Moment& moment = frame.moment;
@@ -50,8 +50,8 @@ detail::Launch PixelProgram::launch_for(const FrameInputs& frame) const {
 std::vector<Pass> PixelProgram::plan(const FrameInputs& frame) const {
   detail::Launch launch = launch_for(frame);
   launch.pixels_per_thread = frame.shape.pixels_per_thread.value_or(
-      default_pixels_per_thread(frame.target, *frame.context.cuda()));
-  const Size block = frame.shape.block.value_or(default_block(frame.target));
+      default_pixels_per_thread({frame.target.width, frame.target.height}, *frame.context.cuda()));
+  const Size block = frame.shape.block.value_or(default_block(frame.target.pixels == nullptr));
 
   std::vector<Pass> passes(1);
   Pass& pass = passes.front();

@@ -28,6 +28,10 @@ class PixelProgram : public Program {
   PixelCode code_;
 };
 
+/// The launch's shape, where the user has chosen none.
+Size default_block(bool to_surface);
+int default_pixels_per_thread(Size size, const CudaDevice& device);
+
 /// What a per-pixel file's text says about it. `included` is the text of the headers beside it,
 /// which may be what reads the input or the previous frame.
 ProgramInfo describe_pixel_kernel(std::string name, std::string source, ControlSchema schema,

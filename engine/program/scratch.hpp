@@ -25,6 +25,12 @@ class Scratch {
     return *static_cast<T*>(state_.get());
   }
 
+  /// What state() has made; null before that.
+  template <typename T>
+  [[nodiscard]] const T* kept_state() const {
+    return static_cast<const T*>(state_.get());
+  }
+
   /// Frees every buffer, which waits for the work that uses them.
   void clear() {
     buffers_.clear();

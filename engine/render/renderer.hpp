@@ -57,6 +57,7 @@ class Renderer : Pinned {
   [[nodiscard]] std::vector<Pass> passes();
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const Scratch& scratch() const { return scratch_; }
   [[nodiscard]] const PathInfo& path() const { return target_->info(); }
   [[nodiscard]] const FrameSpec& spec() const { return target_->spec(); }
   /// How many frames have been made since the restart.

@@ -50,6 +50,7 @@ class Expression {
     std::string name;  // of the variable, operator or function
     Number number;     // for a cast, only its type
   };
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
  private:
   std::string text_;

@@ -9,9 +9,16 @@ std::uint64_t address_of(const PaddedMemory& memory) {
   return reinterpret_cast<std::uintptr_t>(memory.start());
 }
 
+}  // namespace
+
 cudaChannelFormatDesc texel_format(const Layout& layout) {
   return channel_format(static_cast<int>(layout.pixel_bytes() / sample_bytes(layout.type)),
                         layout.type);
+}
+
+cudaChannelFormatDesc texel_format(const Binding& texture) {
+  if (texture.sampling.packed) return {32, 0, 0, 0, cudaChannelFormatKindUnsigned};
+  return texel_format(*texture.layout);
 }
 
 cudaTextureDesc describe_sampling(const Sampling& sampling, const Layout& layout) {
@@ -27,8 +34,6 @@ cudaTextureDesc describe_sampling(const Sampling& sampling, const Layout& layout
       holds_integers && !sampling.integers ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
   return description;
 }
-
-}  // namespace
 
 PaddedMemory::PaddedMemory(Padding padding, cudaStream_t stream)
     : padding_(padding), memory_(allocate_device(padding.total())) {
@@ -161,9 +166,7 @@ cudaTextureObject_t Memory::texture(const Binding& binding, const Image& image) 
   Texture& texture = textures_[&binding];
   if (texture.object) return texture.object.get();
   const Layout& layout = *binding.layout;
-  const cudaChannelFormatDesc format =
-      binding.sampling.packed ? cudaChannelFormatDesc{32, 0, 0, 0, cudaChannelFormatKindUnsigned}
-                              : texel_format(layout);
+  const cudaChannelFormatDesc format = texel_format(binding);
   cudaResourceDesc resource{};
   if (binding.sampling.flat) {
     const PaddedMemory& memory = pixels(image, layout, image.size);

@@ -8,6 +8,10 @@
 
 namespace ks::plain {
 
+cudaChannelFormatDesc texel_format(const Layout& layout);
+cudaChannelFormatDesc texel_format(const Binding& texture);
+cudaTextureDesc describe_sampling(const Sampling& sampling, const Layout& layout);
+
 /// Linear memory with padding, all zeros at first.
 class PaddedMemory {
  public:

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "program/plain/convert.hpp"
-
 namespace ks::plain {
 namespace {
 
@@ -45,6 +43,34 @@ void warn_of_cut_input(const Analysis& analysis, const Situation& situation,
 
 }  // namespace
 
+bool needs_canvas(const Analysis& analysis, const Verdict& verdict, const Situation& situation,
+                  const Target& frame) {
+  const FrameUse& use = analysis.frame;
+  const bool other_rows =
+      use.through == Field::Kind::pointer && situation.target.pitch != frame.pitch;
+  // A path may hand out another slot each frame, so contents last only in the canvas.
+  return analysis.view || use.is_read || use.from_input || use.opaque || verdict.opaque ||
+         verdict.own_memory || other_rows || situation.layout != &layout_of(frame.format);
+}
+
+ConvertSource conversion_source(const Analysis& analysis, const Verdict& verdict,
+                                const Situation& situation) {
+  const std::optional<View>& view = analysis.view;
+  ConvertSource source = source_of(view ? *view->layout : *situation.layout,
+                                   analysis.frame.opaque || (verdict.opaque && !view));
+  if (view) {
+    const std::size_t element = analysis.buffers.at(view->buffer).element_bytes;
+    source.step =
+        round_up(std::max<std::size_t>(source.step, element), view->layout->sample_size());
+    source.bytes = buffer_bytes(analysis, view->buffer, situation);
+    source.pitch = 1ULL * source.step * situation.size.width;
+  } else {
+    source.pitch = situation.target.pitch;
+    source.bytes = source.pitch * situation.size.height;
+  }
+  return source;
+}
+
 Runner::TrialKey Runner::key_for(const FrameInputs& frame) const {
   TrialKey key{frame.target.format, frame.target.pitch, frame.shape.block};
   if (refusal_ || verdict_.opaque)
@@ -70,18 +96,9 @@ Situation Runner::situation_for(const FrameInputs& frame) const {
   return situation;
 }
 
-bool Runner::needs_canvas(const FrameInputs& frame, const Situation& situation) const {
-  const FrameUse& use = analysis_.frame;
-  const bool other_rows =
-      use.through == Field::Kind::pointer && situation.target.pitch != frame.target.pitch;
-  // A path may hand out another slot each frame, so contents last only in the canvas.
-  return analysis_.view || use.is_read || use.from_input || use.opaque || verdict_.opaque ||
-         verdict_.own_memory || other_rows || situation.layout != &layout_of(frame.target.format);
-}
-
 Situation Runner::aimed_situation(const FrameInputs& frame) {
   Situation situation = situation_for(frame);
-  if (!needs_canvas(frame, situation)) {
+  if (!needs_canvas(analysis_, verdict_, situation, frame.target)) {
     canvas_.reset();
     return situation;
   }
@@ -192,22 +209,12 @@ std::vector<Pass> Runner::plan(const FrameInputs& frame) {
 }
 
 Pass Runner::conversion(const FrameInputs& frame, const Situation& situation, const Swaps& swaps) {
-  const std::optional<View>& view = analysis_.view;
-  ConvertSource source = source_of(view ? *view->layout : *situation.layout,
-                                   analysis_.frame.opaque || (verdict_.opaque && !view));
-  if (view) {
-    const PaddedMemory& buffer = memory_.buffer(swaps.memory_of(view->buffer), situation);
-    const std::size_t element = analysis_.buffers.at(view->buffer).element_bytes;
-    source.step =
-        round_up(std::max<std::size_t>(source.step, element), view->layout->sample_size());
-    source.pixels = buffer.start();
-    source.bytes = buffer.padding().bytes;
-    source.pitch = 1ULL * source.step * situation.size.width;
+  ConvertSource source = conversion_source(analysis_, verdict_, situation);
+  if (analysis_.view) {
+    source.pixels = memory_.buffer(swaps.memory_of(analysis_.view->buffer), situation).start();
   } else {
     source.pixels = situation.target.pixels;
     source.surface = situation.target.surface;
-    source.pitch = situation.target.pitch;
-    source.bytes = source.pitch * situation.size.height;
   }
   Pass pass{.name = "convert",
             .kernel = convert_kernel(),

@@ -4,11 +4,20 @@
 #include <optional>
 
 #include "core/log.hpp"
+#include "program/plain/convert.hpp"
 #include "program/plain/memory.hpp"
 #include "program/plain/module.hpp"
 #include "program/program.hpp"
 
 namespace ks::plain {
+
+/// Whether the passes draw into memory of their own, and not into `frame`, which is the path's.
+bool needs_canvas(const Analysis& analysis, const Verdict& verdict, const Situation& situation,
+                  const Target& frame);
+
+/// How the canvas, or the buffer on view, is read. The caller adds where it is.
+ConvertSource conversion_source(const Analysis& analysis, const Verdict& verdict,
+                                const Situation& situation);
 
 /// What a plain program keeps from its frame 0 on: its memory, and what its trial showed.
 class Runner : Pinned {
@@ -21,6 +30,9 @@ class Runner : Pinned {
   /// Makes a trial where the frame or the launch is new, and sets the variables.
   void prepare(const FrameInputs& frame, StageClock& clock, const Say& say);
   std::vector<Pass> plan(const FrameInputs& frame);
+
+  /// Null until a trial has passed.
+  [[nodiscard]] const Verdict* verdict() const { return tried_ && !refusal_ ? &verdict_ : nullptr; }
 
  private:
   /// A trial speaks for the frames that agree with it in these.
@@ -36,7 +48,6 @@ class Runner : Pinned {
   [[nodiscard]] TrialKey key_for(const FrameInputs& frame) const;
   /// With the pitch that the kernels draw with, but with the path's memory.
   [[nodiscard]] Situation situation_for(const FrameInputs& frame) const;
-  [[nodiscard]] bool needs_canvas(const FrameInputs& frame, const Situation& situation) const;
   /// With the canvas in place of the path's memory, where that is needed.
   Situation aimed_situation(const FrameInputs& frame);
 
