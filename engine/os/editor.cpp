@@ -1,12 +1,9 @@
 #include "os/editor.hpp"
 
-#include <reproc++/reproc.hpp>
-
 #include <algorithm>
 #include <cstdlib>
 #include <iomanip>
 #include <sstream>
-#include <thread>
 
 #include "core/error.hpp"
 #include "os/process.hpp"
@@ -94,15 +91,7 @@ void open_in_editor(const fs::path& file, int line) {
     const Words prefix = terminal();
     command.insert(command.begin(), prefix.begin(), prefix.end());
   }
-  // In a session of its own, Ctrl-C in Kernelscope's terminal cannot take unsaved work with it.
-  if (const auto setsid = find_program("setsid")) command.insert(command.begin(), *setsid);
-  reproc::options options;
-  options.redirect.discard = true;
-  reproc::process process;
-  if (const std::error_code error = process.start(command, options)) {
-    fail("cannot start '{}': {}", shell_line(command), error.message());
-  }
-  std::thread([editor = std::move(process)]() mutable { editor.wait(reproc::infinite); }).detach();
+  start_detached(command);
 }
 
 }  // namespace ks

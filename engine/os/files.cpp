@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 
@@ -25,8 +26,10 @@ using Stream = Handle<std::FILE*, close_stream>;
 
 fs::path temporary_beside(const fs::path& path) {
   static std::atomic<unsigned> count{0};
-  return path.parent_path() /
-         fmt::format(".kernelscope-{}-{}{}", getpid(), count++, path.extension().string());
+  // The time is in it since containers repeat process numbers, and a killed one leaves its file.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  return path.parent_path() / fmt::format(".kernelscope-{}-{:x}-{}{}", getpid(), now, count++,
+                                          path.extension().string());
 }
 
 }  // namespace
@@ -53,20 +56,27 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return contents;
 }
 
-AtomicFile::AtomicFile(const fs::path& path) : name_(path), destination_(path), temporary_(path) {
+bool is_stream(const fs::path& path) {
   std::error_code absent;
-  const fs::file_status status = fs::status(path, absent);
+  return fs::is_other(path, absent) || path == "/dev/stdout" || path == "/dev/stderr" ||
+         path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+}
+
+AtomicFile::AtomicFile(const fs::path& path) : name_(path), destination_(path), temporary_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) fail_to("write", name_, error.value());
   if (fs::is_directory(status)) fail_to("write", name_, EISDIR);
   if (path.empty()) fail_to("write", name_, ENOENT);
-  if (fs::exists(status)) {
-    if (access(path.c_str(), W_OK) != 0) fail_to("write", name_, errno);
-    if (!fs::is_regular_file(status)) return;
-    destination_ = fs::canonical(path);  // replace a link's target, not the link
+  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail_to("write", name_, errno);
+  if (is_stream(path)) return;
+  while (fs::is_symlink(destination_, error)) {  // replace a link's target, not the link
+    destination_ = destination_.parent_path() / fs::read_symlink(destination_);
   }
   temporary_ = temporary_beside(destination_);
   litter_.list(temporary_);
   if (!Stream(std::fopen(temporary_.c_str(), "wbxe"))) fail_to("write", name_, errno);
-  if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), absent);
+  if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), error);
 }
 
 AtomicFile::~AtomicFile() {
@@ -75,7 +85,8 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::write(std::string_view contents) {
-  Stream stream(std::fopen(temporary_.c_str(), "wbe"));
+  // A descriptor may lead to a log, with lines in it already.
+  Stream stream(std::fopen(temporary_.c_str(), temporary_ == destination_ ? "abe" : "wbe"));
   if (!stream ||
       std::fwrite(contents.data(), 1, contents.size(), stream.get()) != contents.size() ||
       std::fclose(stream.disown()) != 0) {

@@ -13,8 +13,11 @@ namespace ks {
 /// Reads a whole file. One that is larger than `max_bytes` is refused before it is read.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
+/// A device, a pipe or an open descriptor: what is written to it cannot be replaced.
+bool is_stream(const std::filesystem::path& path);
+
 /// An output that appears whole or not at all: write to temporary(), then commit().
-/// Making one proves that the place is writable. A device or a pipe is written directly.
+/// Making one proves that the place is writable. A stream is written directly.
 class AtomicFile : Pinned {
  public:
   explicit AtomicFile(const std::filesystem::path& path);

@@ -26,8 +26,9 @@ void Litter::list(const std::filesystem::path& path) {
   for (Slot& slot : *slots) {
     State expected = State::free;
     // A name that was cut off would be that of another file.
-    if (name.size() > PATH_MAX || !slot.state.compare_exchange_strong(expected, State::taken))
+    if (name.size() > PATH_MAX || !slot.state.compare_exchange_strong(expected, State::taken)) {
       continue;
+    }
     slot.path = name;
     slot.state = State::listed;
     slot_ = static_cast<int>(&slot - slots->data());

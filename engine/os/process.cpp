@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
-#include <tuple>
+#include <thread>
 
 #include "core/error.hpp"
 
@@ -42,6 +44,18 @@ bool collect_output(reproc::process& process, ProcessResult& result) {
   return true;
 }
 
+/// Compilers and profilers work through children, which would run on and be waited for.
+void kill_with_descendants(pid_t pid) {
+  kill(pid, SIGSTOP);  // so that it starts no more, and their numbers stay theirs
+  std::error_code gone;
+  for (fs::directory_iterator thread(fmt::format("/proc/{}/task", pid), gone), end;
+       !gone && thread != end; thread.increment(gone)) {
+    std::ifstream children(thread->path() / "children");
+    for (pid_t child = 0; children >> child;) kill_with_descendants(child);
+  }
+  kill(pid, SIGKILL);
+}
+
 std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(c) != std::string_view::npos;
@@ -73,12 +87,26 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   while (collect_output(process, result) || process.wait(reproc::milliseconds(20)).second) {
     if (options.cancel.stop_requested() || std::chrono::steady_clock::now() > deadline) {
       result.stopped = true;
-      std::ignore = process.kill();  // fails only if it has just ended
+      if (const int pid = process.pid().first; pid > 0) kill_with_descendants(pid);
       break;
     }
   }
   result.exit_code = process.wait(reproc::infinite).first;
   return result;
+}
+
+void start_detached(std::vector<std::string> arguments) {
+  if (const auto setsid = find_program("setsid")) arguments.insert(arguments.begin(), *setsid);
+  reproc::options options;
+  options.redirect.discard = true;
+  reproc::process process;
+  if (const std::error_code error = process.start(arguments, options)) {
+    fail("cannot start '{}': {}", shell_line(arguments), error.message());
+  }
+  // The thread only collects its exit code.
+  std::thread([started = std::move(process)]() mutable {
+    started.wait(reproc::infinite);
+  }).detach();
 }
 
 std::optional<fs::path> find_program(std::string_view name,

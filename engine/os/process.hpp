@@ -33,6 +33,10 @@ struct ProcessResult {
 ProcessResult run_process(const std::vector<std::string>& arguments,
                           const ProcessOptions& options = {});
 
+/// Starts a program that may outlive this one. It gets a session of its own, so that Ctrl-C in
+/// this terminal cannot take unsaved work with it.
+void start_detached(std::vector<std::string> arguments);
+
 /// Looks on PATH, then in `other_folders`.
 std::optional<std::filesystem::path> find_program(
     std::string_view name, std::span<const std::filesystem::path> other_folders = {});

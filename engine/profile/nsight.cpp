@@ -1,11 +1,8 @@
 #include "profile/nsight.hpp"
 
-#include <reproc++/reproc.hpp>
-
 #include <algorithm>
 #include <array>
 #include <sstream>
-#include <thread>
 
 #include "compile/own_headers.hpp"
 #include "core/error.hpp"
@@ -183,17 +180,7 @@ void open_in_viewer(Tool tool, const fs::path& report) {
     fail("{} is not installed; copy '{}' to a machine that has {}", info.viewer, report.string(),
          info.title);
   }
-  reproc::options options;
-  options.redirect.discard = true;
-  reproc::process process;
-  const std::vector<std::string> command{*viewer, report};
-  if (const std::error_code error = process.start(command, options)) {
-    fail("cannot start '{}': {}", viewer->string(), error.message());
-  }
-  // The viewer may outlive this program. The thread only collects its exit code.
-  std::thread([started = std::move(process)]() mutable {
-    started.wait(reproc::infinite);
-  }).detach();
+  start_detached({*viewer, report});
 }
 
 }  // namespace ks

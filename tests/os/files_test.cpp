@@ -1,5 +1,8 @@
 #include "os/files.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "os/folders.hpp"
 #include "support/errors.hpp"
 
@@ -16,11 +19,21 @@ TEST(Files, AnAbandonedWriteLeavesTheOldFileAndNothingElse) {
 
 TEST(Files, WritingThroughALinkKeepsTheLink) {
   const TemporaryFolder folder;
-  write_file(folder / "a.txt", "old");
   fs::create_symlink("a.txt", folder / "link");
-  write_file(folder / "link", "new");
-  EXPECT_TRUE(fs::is_symlink(folder / "link"));
-  EXPECT_EQ(read_file(folder / "a.txt", 100), "new");
+  for (const char* text : {"the target is made", "and replaced"}) {
+    write_file(folder / "link", text);
+    EXPECT_TRUE(fs::is_symlink(folder / "link"));
+    EXPECT_EQ(read_file(folder / "a.txt", 100), text);
+  }
+}
+
+TEST(Files, WritingToADescriptorKeepsWhatItsFileHolds) {
+  const TemporaryFolder folder;
+  write_file(folder / "log", "old ");
+  const int descriptor = open((folder / "log").c_str(), O_WRONLY | O_APPEND);
+  write_file(fmt::format("/dev/fd/{}", descriptor), "new");
+  close(descriptor);
+  EXPECT_EQ(read_file(folder / "log", 100), "old new");
 }
 
 TEST(Files, ErrorsNameTheFileAndTheCause) {
@@ -28,6 +41,7 @@ TEST(Files, ErrorsNameTheFileAndTheCause) {
   EXPECT_THAT([&] { write_file(folder / "no/a.txt", ""); }, fails_with("no/a.txt': No such file"));
   EXPECT_THAT([&] { write_file(folder.path(), ""); }, fails_with("Is a directory"));
   EXPECT_THAT([&] { read_file(folder.path(), 100); }, fails_with("Is a directory"));
+  EXPECT_THAT([&] { require_writable(folder / std::string(300, 'a')); }, fails_with("too long"));
   EXPECT_THAT([] { write_file("/dev/full", "x"); }, fails_with("No space left"));
   EXPECT_THAT([] { read_file("/dev/zero", 1 << 20); }, fails_with("limit of 1 MB"));
 }

@@ -1,5 +1,6 @@
 #include "os/process.hpp"
 
+#include "os/folders.hpp"
 #include "support/errors.hpp"
 
 namespace ks::test {
@@ -14,6 +15,15 @@ TEST(Process, CollectsBothStreamsAndTheExitCode) {
 
 TEST(Process, IsKilledAtTheTimeLimit) {
   EXPECT_TRUE(run_process({"sleep", "60"}, {.time_limit = std::chrono::milliseconds(50)}).stopped);
+}
+
+TEST(Process, ItsChildrenAreKilledWithIt) {
+  const TemporaryFolder folder;
+  const ProcessResult result =
+      run_process({"sh", "-c", "(sleep 30; touch survived); true"},
+                  {.folder = folder.path(), .time_limit = std::chrono::milliseconds(200)});
+  EXPECT_TRUE(result.stopped);
+  EXPECT_FALSE(std::filesystem::exists(folder / "survived"));
 }
 
 TEST(Process, AMissingProgramIsAnError) {
