@@ -23,6 +23,6 @@ ks_embed(ks_program example_sources "${examples}" "${examples}/life.cu"
 ks_module(render PUBLIC ks_program ks_interop nlohmann_json::nlohmann_json)
 ks_module(bench PUBLIC ks_render PRIVATE ks_os)
 ks_module(workspace PUBLIC ks_render PRIVATE ks_os)
-ks_module(profile PUBLIC ks_render ks_os PRIVATE reproc++)
+ks_module(profile PUBLIC ks_render ks_os PRIVATE ks_bench)
 ks_module(doctor PUBLIC ks_profile PRIVATE glfw ${CMAKE_DL_LIBS})
 include(inspect/module.cmake)

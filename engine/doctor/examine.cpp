@@ -37,14 +37,13 @@ class Examiner {
   }
 
   /// `share` of the time that is left goes to it, so that one hang leaves time for later rounds.
-  Observations probe(ProbeRequest request, double share, const Variables& variables,
-                     Outcome& (*first_step)(Observations&)) const {
+  [[nodiscard]] Observations probe(ProbeRequest request, double share,
+                                   const Variables& variables = {}) const {
     request.device = examination_.device;
     return run_probe(examination_.program, request,
                      {.environment = variables,
                       .time_limit = duration_cast<milliseconds>(time_left() * share),
-                      .cancel = examination_.cancel},
-                     first_step);
+                      .cancel = examination_.cancel});
   }
 
   void together(const std::vector<std::function<void()>>& jobs) const {
@@ -62,9 +61,7 @@ class Examiner {
     // With the driver's compiler off, a launch that works has come from machine code.
     const Variables no_ptx{{"CUDA_DISABLE_PTX_JIT", "1"}, {"CUDA_FORCE_PTX_JIT", "0"}};
     CudaFacts& cuda = facts_.cuda;
-    cuda = probe({"cuda"}, 0.6, no_ptx, [](Observations& seen) -> Outcome& {
-             return seen.cuda.start;
-           }).cuda;
+    cuda = probe({"cuda"}, 0.6, no_ptx).cuda;
     cuda.asked_device = examination_.device;
     const int device = cuda.asked_device.value_or(0);
     if (!cuda.cards.empty() && device >= std::ssize(cuda.cards)) {
@@ -74,17 +71,12 @@ class Examiner {
   }
 
   void probe_ptx() {
-    if (!has_cuda_) return;
-    facts_.cuda.ptx =
-        probe({"ptx"}, 0.55, {{"CUDA_CACHE_DISABLE", "1"}}, [](Observations& seen) -> Outcome& {
-          return seen.cuda.ptx;
-        }).cuda.ptx;
+    if (has_cuda_) facts_.cuda.ptx = probe({"ptx"}, 0.55, {{"CUDA_CACHE_DISABLE", "1"}}).cuda.ptx;
   }
 
   [[nodiscard]] GlFacts probe_gl(bool in_window, const Variables& variables = {}) const {
-    GlFacts gl = probe({.name = "gl", .without_cuda = !has_cuda_, .in_window = in_window}, 0.55,
-                       variables, [](Observations& seen) -> Outcome& { return seen.gl.context; })
-                     .gl;
+    const ProbeRequest request{.name = "gl", .without_cuda = !has_cuda_, .in_window = in_window};
+    GlFacts gl = probe(request, 0.55, variables).gl;
     gl.tried_with = variables;
     return gl;
   }
@@ -118,9 +110,7 @@ class Examiner {
                                  .without_cuda = !has_cuda_ || !launches,
                                  .in_window = in_window,
                                  .first_path = static_cast<int>(paths.size())};
-      const Observations seen = probe(request, 0.8, {}, [](Observations& so_far) -> Outcome& {
-        return (so_far.paths.empty() ? so_far.paths.emplace_back() : so_far.paths.front()).pixels;
-      });
+      const Observations seen = probe(request, 0.8);
       paths.insert(paths.end(), seen.paths.begin(), seen.paths.end());
     }
     const char* why = has_gl ? "not tried: out of time" : "there is no OpenGL context";

@@ -96,8 +96,9 @@ class GlRules {
     const char* cause = "NVIDIA's EGL lists no device for the card";
     if (redirected) cause = "an __EGL_VENDOR_LIBRARY variable leads EGL past NVIDIA's vendor file";
     if (system.nvidia_egl_vendor_file.empty()) cause = "no EGL vendor file names libEGL_nvidia";
-    if (!facts_.headless.nvidia_egl_library)
+    if (!facts_.headless.nvidia_egl_library) {
       cause = "libEGL_nvidia is missing, as in a compute-only driver";
+    }
     const GlFacts& gl = facts_.headless;
     add("no-nvidia-egl", Blocks::headless,
         fmt::format("CUDA works, but {}: {}.",

@@ -128,22 +128,6 @@ void read(const Json& json, T& value, const std::string& place) {
   }
 }
 
-Json parse(const std::string& text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > 16) fail("it is nested too deeply");
-    return true;
-  };
-  try {
-    return Json::parse(text, limit_depth);
-  } catch (const Json::parse_error& error) {
-    if (text.find_first_not_of(" \t\r\n") == std::string::npos) fail("it is empty");
-    if (error.byte > text.size()) fail("it is cut off");
-    fail("it is not JSON (at byte {})", error.byte);
-  } catch (const Json::out_of_range&) {
-    fail("a number in it is too large");
-  }
-}
-
 Facts facts_in(const Json& report) {
   if (report.contains("schema") && report["schema"] != schema) {
     fail("its schema is not {}, the one that this version reads", schema);
@@ -187,15 +171,14 @@ std::string report_json(const Pitfall& pitfall, const PitfallRun& run) {
 Facts read_facts(const std::filesystem::path& file) {
   const std::string text = read_file(file, max_report_bytes);
   try {
-    return facts_in(parse(text));
+    return facts_in(parse_json(text));
   } catch (const Error& error) {
     fail("'{}' is not a report from 'kernelscope doctor --json': {}", file.string(), error.what());
   }
 }
 
 std::string to_line(const Observations& seen) {
-  return fmt::format("\n{}{}\n", line_mark,
-                     write(seen).dump(-1, ' ', false, Json::error_handler_t::replace));
+  return fmt::format("\n{}{}\n", line_mark, json_line(write(seen)));
 }
 
 std::optional<Observations> last_observations(std::string_view output) {
@@ -203,11 +186,13 @@ std::optional<Observations> last_observations(std::string_view output) {
   const std::size_t mark = output.rfind(fmt::format("\n{}", line_mark));
   if (mark == std::string_view::npos) return std::nullopt;
   output.remove_prefix(mark + 1 + line_mark.size());
-  const Json json = Json::parse(output.substr(0, output.find('\n')), nullptr, false);
-  if (json.is_discarded()) return std::nullopt;
-  Observations seen;
-  read(json, seen, "probe");
-  return seen;
+  try {
+    Observations seen;
+    read(parse_json(output.substr(0, output.find('\n'))), seen, "probe");
+    return seen;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace ks

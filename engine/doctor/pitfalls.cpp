@@ -11,8 +11,7 @@ Outcome run_version(const Pitfall& pitfall, bool broken, const Examination& exam
   const Observations seen =
       run_probe(examination.program,
                 {.name = std::string(pitfall.name), .device = examination.device, .broken = broken},
-                {.time_limit = examination.time_limit, .cancel = examination.cancel},
-                [](Observations& so_far) -> Outcome& { return so_far.gl.context; });
+                {.time_limit = examination.time_limit, .cancel = examination.cancel});
   const Identity identity = own_identity();
   if (!seen.gl.context.passed()) {
     fail("the pitfall '{}' cannot run here: {}", pitfall.name,

@@ -20,6 +20,14 @@ std::vector<std::string> command_for(const std::filesystem::path& program,
   return command;
 }
 
+/// Where a probe that died before it said anything has died.
+Outcome& first_step(const ProbeRequest& request, Observations& seen) {
+  if (request.name == "cuda") return seen.cuda.start;
+  if (request.name == "ptx") return seen.cuda.ptx;
+  if (request.name != "paths") return seen.gl.context;
+  return (seen.paths.empty() ? seen.paths.emplace_back() : seen.paths.front()).pixels;
+}
+
 Outcome how_it_ended(const ProcessResult& result, const ProcessOptions& options) {
   if (result.stopped) {
     return {Outcome::Status::timed_out, 0,
@@ -40,10 +48,10 @@ Outcome how_it_ended(const ProcessResult& result, const ProcessOptions& options)
 }  // namespace
 
 Observations run_probe(const std::filesystem::path& program, const ProbeRequest& request,
-                       const ProcessOptions& options, Outcome& (*first_step)(Observations&)) {
+                       const ProcessOptions& options) {
   const ProcessResult result = run_process(command_for(program, request), options);
   Observations seen = last_observations(result.out).value_or(Observations());
-  if (Outcome& first = first_step(seen); first.status == Outcome::Status::not_run) {
+  if (Outcome& first = first_step(request, seen); first.status == Outcome::Status::not_run) {
     first.status = Outcome::Status::running;
   }
   for (Outcome* outcome : outcomes_of(seen)) {

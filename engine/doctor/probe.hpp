@@ -24,10 +24,8 @@ struct ProbeRequest {
 };
 
 /// Runs `program` as the child. A step that it did not finish comes back as crashed or timed out.
-/// Where it died before it said anything, `first_step` picks the outcome
-/// that says so.
 Observations run_probe(const std::filesystem::path& program, const ProbeRequest& request,
-                       const ProcessOptions& options, Outcome& (*first_step)(Observations&));
+                       const ProcessOptions& options);
 
 /// The child's side. It prints what it sees, and leaves without tearing anything down: after a
 /// fault, OpenGL can block for many seconds.

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "render/json.hpp"
+#include "render/json_text.hpp"
 #include "render/renderer.hpp"
 
 namespace ks {
@@ -21,10 +21,6 @@ struct Slice {
   const Span* span;
   std::uint64_t frame;
 };
-
-std::string json_string(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Viewers drop a slice that starts inside another and ends after it. The clocks' resolution can
 /// cause that, so such a slice starts where the other ends.

@@ -28,8 +28,9 @@ void add_versions(std::vector<fs::path>& folders, const fs::path& parent, std::s
   std::ranges::sort(versions, [](const fs::path& a, const fs::path& b) {
     return strverscmp(a.c_str(), b.c_str()) > 0;
   });
-  for (const fs::path& version : versions)
+  for (const fs::path& version : versions) {
     folders.insert(folders.end(), {version, version / "bin"});
+  }
 }
 
 }  // namespace

@@ -12,8 +12,9 @@ constexpr std::size_t kept_frames = 256;
 constexpr double point_us = 30'000;
 
 const char* advice(Stage stage, bool on_cuda, std::string_view path) {
-  if (!on_cuda)
+  if (!on_cuda) {
     return stage == Stage::kernel ? "it runs on the CPU here" : "a smaller frame would cut it";
+  }
   switch (stage) {
     case Stage::kernel: return "another path will gain little, so tune or profile the kernel";
     case Stage::hand_over:
@@ -36,8 +37,9 @@ void FrameHistory::add(FrameTiming frame) {
     sums.at(static_cast<std::size_t>(span.stage)) +=
         static_cast<float>(span.end_us - span.begin_us);
   }
-  if (frames_.size() == 2 * kept_frames)
+  if (frames_.size() == 2 * kept_frames) {
     frames_.erase(frames_.begin(), frames_.begin() + kept_frames);
+  }
   frames_.push_back(std::move(frame));
 }
 
@@ -79,8 +81,9 @@ std::vector<PassFigures> pass_figures(std::span<const FrameTiming> frames) {
       times[pass][i] += span.end_us - span.begin_us;
     }
   }
-  for (std::size_t pass = 0; pass < passes.size(); ++pass)
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
     passes[pass].gpu_us = percentiles(times[pass]);
+  }
   return passes;
 }
 

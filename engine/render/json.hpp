@@ -8,10 +8,9 @@
 
 #include "core/format.hpp"
 #include "core/size.hpp"
+#include "render/json_text.hpp"
 
 namespace ks {
-
-using Json = nlohmann::ordered_json;
 
 inline void to_json(Json& json, const Size& size) {
   json = to_string(size);
@@ -40,11 +39,6 @@ void read_field(const Json& json, const char* name, std::optional<T>& value) {
   if (const auto field = json.find(name); field != json.end() && !field->is_null()) {
     value = field->template get<T>();
   }
-}
-
-/// Indented, with a last line break. Bytes that are not UTF-8 become U+FFFD.
-inline std::string json_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace ks

@@ -21,8 +21,9 @@ double Scene::bytes_per_frame() const {
   const FrameSpec frame = spec();
   std::size_t bytes = frame.row_bytes() * frame.size.height;
   if (program->info().reads_input) bytes += input->image().bytes.size();
-  if (program->info().keeps_state && !program->info().analysis)
+  if (program->info().keeps_state && !program->info().analysis) {
     bytes += 2 * sizeof(float4) * frame.size.pixels();
+  }
   return static_cast<double>(bytes);
 }
 
@@ -36,8 +37,9 @@ Scene load_scene(const Settings& settings, const CudaDevice* device, const Scene
   }
   if (!scene.program) {
     scene.program = load_program(settings.kernel, settings.kernel_options, device, cancel);
-    if (!scene.program->info().analysis)
+    if (!scene.program->info().analysis) {
       warn_of_unused(settings.kernel_options.plain, scene.program->info().name);
+    }
   }
   if (settings.input.empty() && !scene.program->info().reads_input) return scene;
   if (loaded.settings.input == settings.input) scene.input = loaded.input;

@@ -15,7 +15,6 @@ namespace {
 
 constexpr const char* version_key = "kernelscope_workspace";
 constexpr std::size_t max_bytes = 4 << 20;
-constexpr int max_depth = 32;
 
 using PathChange = std::function<std::string(const fs::path&)>;
 
@@ -43,8 +42,9 @@ Settings with_paths(Settings settings, const PathChange& change) {
   }
   if (!settings.input.empty()) settings.input = change(settings.input);
   KernelOptions& options = settings.kernel_options;
-  for (std::string& folder : options.include_folders)
+  for (std::string& folder : options.include_folders) {
     folder = change(folder.empty() ? "." : folder);
+  }
   for (auto& [name, text] : options.plain.bindings) change_bound_files(text, change);
   for (std::string& pass : options.plain.passes) change_bound_files(pass, change);
   return settings;
@@ -54,24 +54,28 @@ fs::path in_full(const fs::path& path) {
   return fs::absolute(path).lexically_normal();
 }
 
-/// Discarded where the text is not JSON. Copying and printing JSON recurse, so depth has a limit.
-Json parse_json(std::string_view text) {
-  bool too_deep = false;
-  const auto within_depth = [&](int depth, Json::parse_event_t, const Json&) {
-    too_deep = too_deep || depth > max_depth;
-    return !too_deep;
-  };
-  Json json = Json::parse(text, within_depth, false);
-  return too_deep ? Json(Json::value_t::discarded) : json;
-}
-
 /// 0 for what is no workspace.
 double version_of(const Json& json) {
   const auto version = json.find(version_key);
   return version != json.end() && version->is_number() ? version->get<double>() : 0;
 }
 
+/// The version of the workspace in `file`; 0 for any other file, or none.
+double version_in(const fs::path& file) {
+  std::error_code absent;
+  try {
+    return fs::is_regular_file(file, absent) ? version_of(parse_json(read_file(file, max_bytes)))
+                                             : 0;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 }  // namespace
+
+bool holds_workspace(const fs::path& file) {
+  return version_in(file) >= 1;
+}
 
 bool is_workspace_file(const fs::path& file) {
   if (lower_case_extension(file) == ".json") return true;
@@ -82,6 +86,12 @@ bool is_workspace_file(const fs::path& file) {
 
 Settings with_absolute_paths(Settings settings) {
   return with_paths(std::move(settings), in_full);
+}
+
+std::vector<fs::path> named_files(const Settings& settings) {
+  std::vector<fs::path> files;
+  with_paths(settings, [&](const fs::path& path) { return files.emplace_back(path); });
+  return files;
 }
 
 bool brings_code(const Settings& settings) {
@@ -95,12 +105,11 @@ std::string to_text(const Workspace& workspace, const fs::path& folder) {
   };
   return json_text({{version_key, workspace_version},
                     {"settings", with_paths(workspace.settings, shorten)},
-                    {"window", Json::parse(workspace.window)}});
+                    {"window", parse_json(workspace.window)}});
 }
 
 Workspace parse_workspace(std::string_view text, const fs::path& folder) {
   const Json json = parse_json(text);
-  if (json.is_discarded()) fail("it is not valid JSON");
   if (version_of(json) < 1) fail("it has no \"{}\" version", version_key);
   if (version_of(json) > workspace_version) {
     fail("it is from a newer Kernelscope (format {}, and this one reads up to {})",
@@ -127,7 +136,7 @@ Workspace read_workspace(const fs::path& file) {
 void write_workspace(const fs::path& file, const Workspace& workspace) {
   std::error_code absent;
   if (fs::is_regular_file(file, absent) && !fs::is_empty(file, absent)) {
-    const double version = version_of(parse_json(read_file(file, max_bytes)));
+    const double version = version_in(file);
     if (version < 1 || version > workspace_version) {
       fail("'{}' is {}, and is left as it is; choose another name", file.string(),
            version < 1 ? "not a workspace" : "from a newer Kernelscope");
@@ -142,7 +151,7 @@ LastWorkspace::LastWorkspace() {
     const bool exists = fs::exists(file);
     const std::string text =
         exists && fs::file_size(file) <= max_bytes ? read_file(file, max_bytes) : "";
-    if (version_of(parse_json(text)) > workspace_version) {
+    if (version_in(file) > workspace_version) {
       fail("'{}' is from a newer Kernelscope, and is left as it is", file.string());
     }
     file_ = file;

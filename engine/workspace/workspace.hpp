@@ -17,6 +17,8 @@ struct Workspace {
 
 /// By its extension, .json, or by starting as JSON does and no kernel can.
 bool is_workspace_file(const std::filesystem::path& file);
+/// Whether it really is one, of any version.
+bool holds_workspace(const std::filesystem::path& file);
 
 /// Files inside `folder` are written relative to it, and all others in full.
 std::string to_text(const Workspace& workspace, const std::filesystem::path& folder = {});
@@ -29,6 +31,9 @@ void write_workspace(const std::filesystem::path& file, const Workspace& workspa
 
 /// The settings with each file that they name given in full.
 Settings with_absolute_paths(Settings settings);
+
+/// The files and folders that the settings name.
+std::vector<std::filesystem::path> named_files(const Settings& settings);
 
 /// Whether loading these settings would compile anything that does not ship with Kernelscope.
 bool brings_code(const Settings& settings);

@@ -30,8 +30,9 @@ Image noise(unsigned seed, bool with_oddities) {
   std::uniform_real_distribution<float> level(-0.25F, 1.25F);
   Image image(odd_size, 4, SampleType::float32);
   for (int y = 0; y < odd_size.height; ++y) {
-    for (int x = 0; x < odd_size.width; ++x)
+    for (int x = 0; x < odd_size.width; ++x) {
       put(image, x, y, {level(random), level(random), level(random), level(random)});
+    }
   }
   if (with_oddities) {
     put(image, 7, 5, {nan, 0, 0, 1});
@@ -63,8 +64,9 @@ FrameFigures figures_on_cpu(const Image& image, ValueRange range) {
         ++channel.bins.at(static_cast<int>(std::clamp(place, 0.0F, histogram_bins - 1.0F)));
       }
       for (std::size_t kind = 0; kind < found.size(); ++kind) {
-        if (found[kind] && figures.oddities[kind].pixels++ == 0)
+        if (found[kind] && figures.oddities[kind].pixels++ == 0) {
           figures.oddities[kind].first = {x, y};
+        }
       }
     }
   }

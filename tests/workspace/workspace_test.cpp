@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "image/image_file.hpp"
 #include "support/environment.hpp"
+#include "support/errors.hpp"
 #include "support/kernel_folder.hpp"
 #include "support/program.hpp"
 
@@ -59,6 +60,19 @@ TEST(Workspace, FilesBesideItMoveWithIt) {
   EXPECT_EQ(moved.kernel_options.plain.bindings.at("lut"), "file(/new/lut (2).bin)");
   EXPECT_EQ(moved.kernel_options.plain.passes[0], "step; a=file(/new/a.bin); b=profile(x)");
   EXPECT_EQ(parse_workspace(to_text({settings}), "/new").settings, settings);
+}
+
+TEST(Workspace, TakesValuesAsPeopleWriteThem) {
+  const auto settings = [](const std::string& text) {
+    return parse_workspace(R"({"kernelscope_workspace": 1, "settings": )" + text + "}").settings;
+  };
+  EXPECT_EQ(settings(R"({"controls": {"a": 0.25, "b": true, "c": [1, 0.5], "d": "box"}})").controls,
+            (ControlTexts{{"a", "0.25"}, {"b", "true"}, {"c", "1,0.5"}, {"d", "box"}}));
+  EXPECT_EQ(settings(R"({"in_flight": 2.0})").in_flight, 2);
+  for (const std::string wrong : {"2.5", "true", "4294967298"}) {
+    EXPECT_THAT([&] { settings(R"({"in_flight": )" + wrong + "}"); },
+                fails_with("cannot be " + wrong));
+  }
 }
 
 TEST(Workspace, OptionsAreCodeToo) {
