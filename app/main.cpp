@@ -4,9 +4,11 @@
 #include <new>
 
 #include "app/cli/command.hpp"
+#include "app/cli/output.hpp"
 #include "app/supervisor/supervisor.hpp"
 #include "core/log.hpp"
 #include "core/names.hpp"
+#include "doctor/facts.hpp"
 #include "gpu/cuda.hpp"
 #include "timing/nvtx_range.hpp"
 
@@ -44,10 +46,11 @@ CommandInfo find_command(std::string_view name) {
 std::string overview() {
   std::string text = "COMMANDS:\n";
   for (const CommandInfo& command : named_commands()) {
-    if (!command.summary.empty())
+    if (!command.summary.empty()) {
       text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+    }
   }
-  return text + "  Each takes --help, and none of them needs a display.\n\n";
+  return text + "  'kernelscope help COMMAND' describes each. None of them needs a display.\n\n";
 }
 
 /// A first word that is no option, and does not look like a file, names a command.
@@ -69,9 +72,14 @@ bool is_supervised(const CommandInfo& info) {
 
 int dispatch(std::span<const std::string> arguments) {
   if (!arguments.empty() && arguments.front() == "--version") {
-    fmt::print("kernelscope {} (CUDA {}.{})\n", KS_VERSION, CUDART_VERSION / 1000,
-               CUDART_VERSION % 1000 / 10);
+    write_report("-", fmt::format("kernelscope {} (CUDA {})\n", KS_VERSION,
+                                  cuda_version_text(CUDART_VERSION)));
     return exit_done;
+  }
+  if (!arguments.empty() && arguments.front() == "help") {
+    std::vector<std::string> asking(arguments.begin() + 1, arguments.end());
+    asking.emplace_back("--help");
+    return dispatch(asking);
   }
   CommandInfo info = window_command;
   std::string name = "kernelscope";

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "app/cli/output.hpp"
 #include "core/error.hpp"
 
 namespace ks {
@@ -62,9 +63,13 @@ void Options::value(const std::string& names, const std::string& placeholder,
 
 void Options::value(const std::string& names, const std::string& placeholder,
                     const std::string& help, std::string& text) {
-  value(names, placeholder, help, [&text](const std::string& given) {
-    if (given.empty()) fail_usage("the value is empty");  // an unset shell variable, most likely
-    text = given;
+  value(names, placeholder, help,
+        [&text](const std::string& given) { text = parse_file_name(given); });
+}
+
+void Options::report(const std::string& names, const std::string& help, std::string& destination) {
+  value(names, "FILE", help + "; - is standard output", [&destination](const std::string& given) {
+    destination = given == "/dev/stdout" ? "-" : parse_file_name(given);
   });
 }
 
@@ -78,7 +83,10 @@ void Options::flag(const std::string& names, const std::string& help, bool& on) 
 
 void Options::positional(const std::string& name, const std::string& help, std::string& text,
                          bool required) {
-  parser_->app.add_option(name, text, help)->required(required)->type_name("");
+  const auto refuse_empty = [name](const std::string& given) {
+    if (given.empty()) fail_usage("{} is empty", name);
+  };
+  parser_->app.add_option(name, text, help)->required(required)->type_name("")->each(refuse_empty);
 }
 
 bool Options::parse(std::span<const std::string> arguments) {
@@ -86,16 +94,25 @@ bool Options::parse(std::span<const std::string> arguments) {
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
+    write_report("-", app.help());
     return false;
   } catch (const CLI::ParseError& error) {
     std::string_view message = error.what();
     if (const std::string name = app.get_name() + ": "; message.starts_with(name)) {
       message.remove_prefix(name.size());
     }
+    if (message.ends_with(" missing")) {  // CLI11 says "--size: 1 required  missing"
+      fail_usage("{} needs a value", message.substr(0, message.find(':')));
+    }
     fail_usage("{}; see '{} --help'", message, app.get_name());
   }
   return true;
+}
+
+std::string parse_file_name(const std::string& text) {
+  if (text.empty()) fail_usage("the value is empty");  // an unset shell variable, most likely
+  if (text.starts_with("--")) fail_usage("a name must follow it, not '{}'", text);
+  return text;
 }
 
 int parse_integer(std::string_view text, int low, int high) {
@@ -104,18 +121,6 @@ int parse_integer(std::string_view text, int low, int high) {
 
 double parse_number(std::string_view text, double low, double high) {
   return parse_within(text, low, high, "a number");
-}
-
-std::vector<std::string> split_list(std::string_view text) {
-  std::vector<std::string> parts(1);
-  for (const char c : text) {
-    if (c == ',') {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  return parts;
 }
 
 }  // namespace ks

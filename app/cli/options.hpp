@@ -29,6 +29,8 @@ class Options : Pinned {
              Setter set);
   void value(const std::string& names, const std::string& placeholder, const std::string& help,
              std::string& text);
+  /// A report's destination, for write_report().
+  void report(const std::string& names, const std::string& help, std::string& destination);
   void flag(const std::string& names, const std::string& help, std::function<void()> set);
   void flag(const std::string& names, const std::string& help, bool& on);
   void positional(const std::string& name, const std::string& help, std::string& text,
@@ -42,11 +44,11 @@ class Options : Pinned {
   std::unique_ptr<Parser> parser_;
 };
 
+/// Throws a usage error where `text` cannot be meant as a file's name.
+std::string parse_file_name(const std::string& text);
+
 /// Each throws a usage error unless all of `text` is one number within the range.
 int parse_integer(std::string_view text, int low, int high);
 double parse_number(std::string_view text, double low, double high);
-
-/// "a,b,c" as its parts.
-std::vector<std::string> split_list(std::string_view text);
 
 }  // namespace ks

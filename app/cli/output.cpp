@@ -3,14 +3,32 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
 #include "core/error.hpp"
+#include "image/image_file.hpp"
 #include "os/files.hpp"
+#include "workspace/workspace.hpp"
 
 namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+/// What `file` is, if it is of a kind that commands read. In "bench --json my.cu", the report's
+/// name has been left out.
+const char* kind_of_input(const fs::path& file) {
+  constexpr std::array sources{".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".hpp"};
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) return nullptr;
+  if (std::ranges::count(sources, lower_case_extension(file)) > 0) return "source code";
+  if (is_image_file(file)) return "an image";
+  return holds_workspace(file) ? "a workspace" : nullptr;
+}
+
+}  // namespace
 
 void write_report(const std::string& destination, std::string_view text) {
   if (destination != "-") {
@@ -21,8 +39,23 @@ void write_report(const std::string& destination, std::string_view text) {
   }
 }
 
-void require_report_writable(const std::string& destination) {
-  if (!destination.empty() && destination != "-") require_writable(destination);
+void refuse_overwriting(const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(output, input, absent)) {
+      fail_usage("'{}' is an input, and would be overwritten; choose another name",
+                 output.string());
+    }
+  }
+}
+
+void require_report_writable(const std::string& destination, const std::vector<fs::path>& inputs) {
+  if (destination.empty() || destination == "-") return;
+  refuse_overwriting(destination, inputs);
+  if (const char* kind = kind_of_input(destination)) {
+    fail_usage("'{}' is {}, and would be overwritten; give the report a name of its own",
+               destination, kind);
+  }
+  require_writable(destination);
 }
 
 ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}

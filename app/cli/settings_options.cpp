@@ -6,13 +6,11 @@
 #include "interop/path.hpp"
 #include "plain/layout.hpp"
 #include "program/catalogue.hpp"
+#include "source/text.hpp"
 #include "workspace/workspace.hpp"
 
 namespace ks {
 namespace {
-
-constexpr const char* backend_help = "auto, cuda or cpu";
-constexpr const char* device_help = "The CUDA device; by default the one that OpenGL draws with";
 
 void set_kernel(Settings& settings, const std::string& kernel) {
   if (!is_kernel_file(kernel)) find_named(kernel_catalogue(), kernel, "kernel");
@@ -54,6 +52,27 @@ void open_file(Settings& settings, const std::string& file) {
 
 }  // namespace
 
+void add_device_option(Options& options, std::optional<int>& device) {
+  options.value("--device", "N", "The CUDA device; by default the one that OpenGL draws with",
+                [&](const std::string& text) { device = parse_integer(text, 0, 255); });
+}
+
+void DeviceOptions::add_to(Options& options) {
+  options.value("--backend", "NAME", "auto, cuda or cpu",
+                [this](const std::string& text) { backend = parse_backend(text); });
+  add_device_option(options, device);
+}
+
+DeviceChoice DeviceOptions::resolve(DeviceChoice base) const {
+  if (backend == BackendChoice::cpu && device) {
+    fail_usage("--device chooses a CUDA device, so it cannot go with --backend cpu");
+  }
+  if (device) base = {.device = device};
+  if (backend) base.backend = *backend;
+  if (base.backend == BackendChoice::cpu) base.device.reset();
+  return base;
+}
+
 SettingsOptions::SettingsOptions(Options& options, bool lists) : options_(options), lists_(lists) {
   options.positional("FILE", "A kernel file, an image or a saved workspace", file_);
   add_frame_options();
@@ -73,7 +92,7 @@ void SettingsOptions::add_frame_options() {
   add_axis(sizes_, "--size", "WxH", "By default the input's size, else 1920x1080",
            [](Settings& s, const std::string& text) { s.size = parse_size(text); });
   add("--input", "IMAGE", "The image that the kernel reads",
-      [](Settings& s, const std::string& text) { s.input = text; });
+      [](Settings& s, const std::string& text) { s.input = parse_file_name(text); });
   add("--set", "NAME=VALUE", "Sets a control; repeatable; vectors as 1,0,0,1", set_control);
   add("--time", "SECONDS", "The time that the kernel sees; by default 0",
       [](Settings& s, const std::string& text) { s.time = parse_number(text, -1e30, 1e30); });
@@ -85,10 +104,7 @@ void SettingsOptions::add_frame_options() {
       });
   add("--pitch", "BYTES", "From one row to the next, where the path gives a pointer",
       [](Settings& s, const std::string& text) { s.pitch = parse_integer(text, 1, max_pitch); });
-  add("--backend", "NAME", backend_help,
-      [](Settings& s, const std::string& text) { s.device.backend = parse_backend(text); });
-  add("--device", "N", device_help,
-      [](Settings& s, const std::string& text) { s.device.device = parse_integer(text, 0, 255); });
+  device_.add_to(options_);
 }
 
 void SettingsOptions::add_kernel_options() {
@@ -157,10 +173,11 @@ void SettingsOptions::add_axis(std::vector<Edit>& axis, const char* names, const
   const std::string shown = lists_ ? fmt::format("{},...", placeholder) : placeholder;
   options_.value(names, shown, help, [this, &axis, set](const std::string& text) {
     std::error_code absent;
-    const bool is_list =
-        lists_ && !std::filesystem::exists(text, absent);  // a file may have a comma
+    // A file's name may have a comma.
+    const bool is_list = lists_ && !std::filesystem::exists(text, absent);
     if (!lists_) axis.clear();
-    for (const std::string& item : is_list ? split_list(text) : std::vector{text}) {
+    for (const std::string_view part : split(text, is_list ? ',' : '\0')) {
+      const std::string item(part);
       Settings trial;
       set(trial, item);
       axis.emplace_back([set, item](Settings& settings) { set(settings, item); });
@@ -181,6 +198,7 @@ std::vector<Settings> SettingsOptions::resolve_all(const Settings& base) const {
   }
   for (Settings& settings : all) {
     for (const Edit& edit : edits_) edit(settings);
+    settings.device = device_.resolve(settings.device);
     validate(settings);
   }
   return all;
@@ -188,13 +206,6 @@ std::vector<Settings> SettingsOptions::resolve_all(const Settings& base) const {
 
 Settings SettingsOptions::resolve(const Settings& base) const {
   return resolve_all(base).front();
-}
-
-void add_device_options(Options& options, DeviceChoice& choice) {
-  options.value("--backend", "NAME", backend_help,
-                [&](const std::string& text) { choice.backend = parse_backend(text); });
-  options.value("--device", "N", device_help,
-                [&](const std::string& text) { choice.device = parse_integer(text, 0, 255); });
 }
 
 std::vector<std::string> to_arguments(const Settings& settings) {
@@ -213,12 +224,14 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   if (settings.format) add("--format", std::string(format_info(*settings.format).name));
   if (settings.size) add("--size", to_string(*settings.size));
   if (!settings.input.empty()) add("--input", settings.input);
-  for (const auto& [name, value] : settings.controls)
+  for (const auto& [name, value] : settings.controls) {
     add("--set", fmt::format("{}={}", name, value));
+  }
   if (settings.time != defaults.time) add("--time", fmt::to_string(settings.time));
   if (settings.flip_y) arguments.emplace_back("--flip-y");
-  if (settings.in_flight != defaults.in_flight)
+  if (settings.in_flight != defaults.in_flight) {
     add("--in-flight", fmt::to_string(settings.in_flight));
+  }
   if (settings.pitch) add("--pitch", fmt::to_string(*settings.pitch));
   if (settings.device.backend != defaults.device.backend) {
     add("--backend", std::string(to_string(settings.device.backend)));

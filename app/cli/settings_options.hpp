@@ -9,6 +9,19 @@
 
 namespace ks {
 
+/// --device alone.
+void add_device_option(Options& options, std::optional<int>& device);
+
+/// --backend and --device.
+struct DeviceOptions {
+  std::optional<BackendChoice> backend;
+  std::optional<int> device;
+
+  void add_to(Options& options);
+  /// `base`, changed by those that were given.
+  [[nodiscard]] DeviceChoice resolve(DeviceChoice base = {}) const;
+};
+
 /// FILE, and the options that make up Settings.
 class SettingsOptions : Pinned {
  public:
@@ -25,7 +38,8 @@ class SettingsOptions : Pinned {
   [[nodiscard]] bool names_paths() const { return !paths_.empty(); }
   /// Whether any option was given, FILE aside.
   [[nodiscard]] bool has_options() const {
-    return edits_.size() + kernels_.size() + formats_.size() + sizes_.size() + paths_.size() > 0;
+    return edits_.size() + kernels_.size() + formats_.size() + sizes_.size() + paths_.size() > 0 ||
+           device_.backend || device_.device;
   }
 
  private:
@@ -42,15 +56,13 @@ class SettingsOptions : Pinned {
   Options& options_;
   bool lists_;
   std::string file_;
+  DeviceOptions device_;
   std::vector<Edit> edits_;
   std::vector<Edit> kernels_;
   std::vector<Edit> formats_;
   std::vector<Edit> sizes_;
   std::vector<Edit> paths_;
 };
-
-/// Declares --backend and --device, for commands that take no other settings.
-void add_device_options(Options& options, DeviceChoice& choice);
 
 /// The options that give these settings, leaving out the defaults: the reverse of resolve().
 std::vector<std::string> to_arguments(const Settings& settings);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "app/cli/command.hpp"
 #include "app/cli/output.hpp"
@@ -8,6 +9,8 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "fault/output.hpp"
+#include "os/files.hpp"
+#include "workspace/workspace.hpp"
 
 namespace ks {
 namespace {
@@ -23,36 +26,23 @@ class Bench final : public Command {
     options.value(
         "--frames", "N", "Time about this many frames of each case, instead",
         [&](const std::string& text) { plan_.rule.frames = parse_integer(text, 1, 100'000); });
-    options.value("--json", "FILE", "Write the results as JSON; - is standard output",
-                  outputs_[0].file);
-    options.value("--csv", "FILE", "Write them as CSV", outputs_[1].file);
-    options.value("--markdown", "FILE", "Write them as Markdown", outputs_[2].file);
+    options.report("--json", "Write the results as JSON", outputs_[0].file);
+    options.report("--csv", "Write them as CSV", outputs_[1].file);
+    options.report("--markdown", "Write them as Markdown", outputs_[2].file);
   }
 
   int run() override {
     const std::vector<Settings> all = settings_.resolve_all();
-    if (std::ranges::count(outputs_, "-", &Output::file) > 1) {
-      fail_usage("only one of --json, --csv and --markdown can go to standard output");
-    }
-    for (const Output& output : outputs_) {
-      std::error_code absent;
-      if (is_plain_file(output.file) &&
-          (std::ranges::count(outputs_, output.file, &Output::file) > 1 ||
-           std::filesystem::equivalent(output.file, all.front().kernel, absent))) {
-        fail_usage("'{}' is named twice, and would be overwritten", output.file);
-      }
-      require_report_writable(output.file);
-    }
-
+    check_outputs(all);
     HeadlessMachine machine(all.front().device);
     BenchSession session(machine, plan_for(machine, all));
     try {
       measure(session);
     } catch (const Error&) {
-      if (!session.report().results.empty()) print(session.report());
+      print(session.report());
       throw;
     }
-    if (!session.report().results.empty()) print(session.report());
+    print(session.report());
     return verdict(session);
   }
 
@@ -62,6 +52,24 @@ class Bench final : public Command {
     std::string file;
   };
 
+  void check_outputs(const std::vector<Settings>& all) const {
+    if (std::ranges::count(outputs_, "-", &Output::file) > 1) {
+      fail_usage("only one of --json, --csv and --markdown can go to standard output");
+    }
+    std::vector<std::filesystem::path> inputs;
+    for (const Settings& settings : all) {
+      std::ranges::move(named_files(settings), std::back_inserter(inputs));
+    }
+    std::set<std::filesystem::path> taken;
+    for (const Output& output : outputs_) {
+      require_report_writable(output.file, inputs);
+      if (is_plain_file(output.file) &&
+          !taken.insert(weakly_canonical(std::filesystem::absolute(output.file))).second) {
+        fail_usage("'{}' is named twice, and would be overwritten", output.file);
+      }
+    }
+  }
+
   /// Everything that can be found wrong without measuring is found here.
   BenchPlan plan_for(Machine& machine, const std::vector<Settings>& all) const {
     BenchPlan plan = plan_;
@@ -70,7 +78,11 @@ class Bench final : public Command {
       scene = load_scene(settings, machine.cuda(), scene);
       pack_controls(scene.program->info().schema, settings.controls);
       if (!settings_.names_paths()) {
-        std::ranges::move(on_every_path(machine, scene), std::back_inserter(plan.cases));
+        std::vector<Scene> cases = on_every_path(machine, scene);
+        if (cases.empty()) {
+          fail("no path can run '{}' here; see 'kernelscope list'", settings.kernel);
+        }
+        std::ranges::move(cases, std::back_inserter(plan.cases));
         continue;
       }
       if (settings.path != "auto") {
@@ -81,7 +93,6 @@ class Bench final : public Command {
       }
       plan.cases.push_back(scene);
     }
-    if (plan.cases.empty()) fail("no path can run this kernel here; see 'kernelscope list'");
     return plan;
   }
 
@@ -102,8 +113,7 @@ class Bench final : public Command {
   }
 
   static bool is_plain_file(const std::string& file) {
-    std::error_code absent;
-    return !file.empty() && file != "-" && !std::filesystem::is_other(file, absent);
+    return !file.empty() && file != "-" && !is_stream(file);
   }
 
   /// Those that can be written only once.
@@ -114,12 +124,14 @@ class Bench final : public Command {
         reports.push_back({output.file, output.text_of(report)});
       }
     }
-    if (std::ranges::count(outputs_, "-", &Output::file) == 0)
+    if (std::ranges::count(outputs_, "-", &Output::file) == 0) {
       reports.push_back({"-", to_table(report)});
+    }
     return reports;
   }
 
   void print(const BenchReport& report) const {
+    if (report.results.empty()) return;
     write_after_fault({});
     for (const auto& [destination, text] : closing_reports(report)) write_report(destination, text);
   }

@@ -28,8 +28,9 @@ class Compare final : public Command {
     }
     const BenchReport before = read_report(first_);
     const BenchReport after = read_report(second_);
-    if (images_.tolerance_given())
+    if (images_.tolerance_given()) {
       fail_usage("--tolerance is for images; for reports, use --fail-above");
+    }
     return show(compare_reports(before, after));
   }
 

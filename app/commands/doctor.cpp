@@ -1,5 +1,6 @@
 #include "app/cli/command.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/settings_options.hpp"
 #include "core/names.hpp"
 #include "doctor/json.hpp"
 #include "doctor/probe.hpp"
@@ -10,35 +11,29 @@
 namespace ks {
 namespace {
 
-void add_device_option(Options& options, std::optional<int>& device) {
-  options.value("--device", "N", "The CUDA device; by default the one that OpenGL draws with",
-                [&](const std::string& text) { device = parse_integer(text, 0, 255); });
-}
-
 class Doctor final : public Command {
  public:
   explicit Doctor(Options& options) {
-    options.value("--json", "FILE", "Write the report as JSON too; - is standard output, alone",
-                  json_);
+    options.report("--json", "Write the report as JSON too", json_);
     options.value("--facts", "FILE", "Judge the machine in someone's --json report, not this one",
-                  [&](const std::string& text) { facts_ = text; });
+                  facts_);
     options.value("--pitfall", "NAME", "Make a mistake on purpose: " + list_names(all_pitfalls()),
                   [&](const std::string& text) { pitfall_ = &find_pitfall(text); });
     add_device_option(options, examination_.device);
   }
 
   int run() override {
-    if (facts_ && (pitfall_ != nullptr || examination_.device)) {
+    if (!facts_.empty() && (pitfall_ != nullptr || examination_.device)) {
       fail_usage("--facts runs nothing on this machine, so it takes no --pitfall or --device");
     }
-    require_report_writable(json_);
+    require_report_writable(json_, {facts_});
     if (pitfall_ != nullptr) {
       const PitfallRun result = run_pitfall(*pitfall_, examination_);
       write(report_text(*pitfall_, result), report_json(*pitfall_, result));
       return result.right.passed() ? exit_done : exit_failed;
     }
     const Diagnosis diagnosis =
-        diagnose(facts_ ? read_facts(*facts_) : examine_machine(examination_));
+        diagnose(facts_.empty() ? examine_machine(examination_) : read_facts(facts_));
     write(report_text(diagnosis), report_json(diagnosis));
     return diagnosis.interop_works ? exit_done : exit_failed;
   }
@@ -50,7 +45,7 @@ class Doctor final : public Command {
   }
 
   std::string json_;
-  std::optional<std::string> facts_;
+  std::string facts_;
   const Pitfall* pitfall_ = nullptr;
   Examination examination_{.program = own_executable()};
 };

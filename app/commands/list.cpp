@@ -22,13 +22,13 @@ Json control_json(const Control& control) {
 class List final : public Command {
  public:
   explicit List(Options& options) {
-    options.value("--json", "FILE", "Write JSON instead; - is standard output", json_);
-    add_device_options(options, device_);
+    options.report("--json", "Write JSON instead", json_);
+    device_.add_to(options);
   }
 
   int run() override {
     require_report_writable(json_);
-    HeadlessMachine machine(device_);
+    HeadlessMachine machine(device_.resolve());
     if (json_.empty()) {
       write_report("-", text(machine));
     } else {
@@ -42,7 +42,7 @@ class List final : public Command {
     std::string out = fmt::format("Kernels run on {}; OpenGL is {}.\n\nKernels\n",
                                   machine.backend_description(), machine.context().gl().renderer);
     for (const ProgramInfo& kernel : kernel_catalogue()) {
-      out += fmt::format("  {:<12} {}\n", kernel.name, kernel.summary);
+      out += fmt::format("  {}: {}\n", kernel.name, kernel.summary);
       for (const Control& control : kernel.schema.controls) {
         out += fmt::format("      {}\n", describe(control));
       }
@@ -78,7 +78,7 @@ class List final : public Command {
   }
 
   std::string json_;
-  DeviceChoice device_;
+  DeviceOptions device_;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include "app/cli/settings_options.hpp"
 #include "core/log.hpp"
 #include "core/names.hpp"
+#include "fault/output.hpp"
+#include "workspace/workspace.hpp"
 
 namespace ks {
 namespace {
@@ -33,14 +35,15 @@ class Profile final : public Command {
   explicit Profile(Options& options) : settings_(options), capture_(options) {
     options.value("--tool", "NAME", "ncu, nsys, or trace: a Chrome trace, which needs no Nsight",
                   [&](const std::string& text) { tool_ = &find_named(all_tools(), text, "tool"); });
-    options.value("-o,--output", "REPORT", "By default named after the kernel", output_);
+    options.report("-o,--output", "The report; by default named after the kernel", output_);
     options.flag("--print", "Print the tool's command line, and stop", print_);
     options.flag("--open", "Open the report in Nsight's own UI", open_);
   }
 
   int run() override {
-    if (tool_ == nullptr)
+    if (tool_ == nullptr) {
       fail_usage("profile needs --tool; choose from {}", list_names(all_tools()));
+    }
     const Settings settings = settings_.resolve();
     const Capture capture = capture_.resolve(tool_->default_frames);
     if (output_.empty()) output_ = default_report_name(tool_->tool, settings);
@@ -55,10 +58,15 @@ class Profile final : public Command {
 
  private:
   void write_trace(const Settings& settings, const Capture& capture) const {
-    if (print_ || open_)
+    if (print_ || open_) {
       fail_usage("--print and --open are for ncu and nsys; a trace runs no tool");
-    require_report_writable(output_);
-    write_report(output_, capture_trace(settings, capture));
+    }
+    require_report_writable(output_, named_files(settings));
+    const std::string trace = [&] {
+      const PrintfToLog kernel_output;  // standard output may be the trace's
+      return capture_trace(settings, capture);
+    }();
+    write_report(output_, trace);
     if (output_ == "-") return;
     log(LogLevel::info, fmt::format("wrote {}: {} frames; open it in Perfetto (ui.perfetto.dev)",
                                     output_, capture.frames));

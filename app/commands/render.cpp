@@ -6,7 +6,9 @@
 #include "core/log.hpp"
 #include "image/frame_sink.hpp"
 #include "image/image_file.hpp"
+#include "image/name_pattern.hpp"
 #include "render/renderer.hpp"
+#include "workspace/workspace.hpp"
 
 namespace ks {
 namespace {
@@ -30,7 +32,9 @@ class Render final : public Command {
 
   int run() override {
     if (output_.empty() && expect_.empty()) fail_usage("render needs -o FILE, or --expect IMAGE");
+    if (check_.tolerance_given() && expect_.empty()) fail_usage("--tolerance needs --expect IMAGE");
     const Settings settings = settings_.resolve();
+    protect_inputs(settings);
     const auto sink =
         output_.empty() ? nullptr : open_frame_sink(output_, fps_.value_or(default_fps));
     const Image expected = expect_.empty() ? Image() : read_image(expect_);
@@ -50,6 +54,16 @@ class Render final : public Command {
   }
 
  private:
+  void protect_inputs(const Settings& settings) const {
+    const NamePattern output(output_);
+    std::vector<std::filesystem::path> inputs = named_files(settings);
+    inputs.emplace_back(expect_);
+    for (const std::filesystem::path& input : inputs) {
+      const int frame = output.frame_in(input);
+      if (frame < frames_) refuse_overwriting(output.name_for(frame), {input});
+    }
+  }
+
   /// Returns the last frame.
   Image render_frames(Renderer& renderer, FrameSink* sink) const {
     const bool every_frame = sink != nullptr && sink->keeps_every_frame();

@@ -49,6 +49,7 @@ std::string to_json_text(const BenchReport& report);
 /// A file that is cut off, or is not a report, is an error that says so.
 BenchReport read_report(const std::filesystem::path& path);
 
+/// RFC 4180. Text that a spreadsheet would run as a formula gets an apostrophe in front.
 std::string to_csv(const BenchReport& report);
 std::string to_markdown(const BenchReport& report);
 /// For a terminal.

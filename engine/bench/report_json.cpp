@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "bench/report.hpp"
+#include "bench/report_fields.hpp"
+#include "bench/tuner.hpp"
 #include "core/error.hpp"
 #include "os/files.hpp"
 #include "render/json.hpp"
@@ -10,43 +12,6 @@ namespace {
 
 constexpr int schema = 1;
 constexpr std::size_t max_report_bytes = 64 << 20;
-
-template <typename S, typename Visit>
-void for_each_system_field(S& system, Visit visit) {
-  visit("backend", system.backend);
-  visit("gpu", system.gpu);
-  visit("driver", system.driver);
-  visit("cuda", system.cuda);
-  visit("gl_renderer", system.gl_renderer);
-  visit("gl_version", system.gl_version);
-  visit("max_core_mhz", system.max_core_mhz);
-  visit("max_memory_mhz", system.max_memory_mhz);
-  visit("cpu_cores", system.cpu_cores);
-  visit("copy_gb_per_s", system.copy_gb_per_s);
-  visit("vsync", system.vsync);
-}
-
-/// `needed` is for the fields without which a result cannot be compared.
-template <typename R, typename Needed, typename Visit>
-void for_each_result_field(R& result, Needed needed, Visit visit) {
-  needed("kernel", result.kernel);
-  visit("options", result.options);
-  needed("path", result.path);
-  needed("format", result.format);
-  needed("width", result.size.width);
-  needed("height", result.size.height);
-  visit("present_width", result.present.width);
-  visit("present_height", result.present.height);
-  visit("in_flight", result.in_flight);
-  visit("verified", result.verified);
-  needed("frame_us", result.figures.frame_us);
-  visit("latency_us", result.figures.latency_us);
-  visit("loaded_latency_us", result.figures.loaded_latency_us);
-  visit("cpu_us", result.figures.cpu_us);
-  visit("clocked_frame_us", result.figures.clocked_frame_us);
-  visit("noise", result.figures.noise);
-  visit("frames", result.figures.frames);
-}
 
 double to_nanosecond(double microseconds) {
   return std::round(microseconds * 1000) / 1000;
@@ -84,11 +49,14 @@ BenchResult parse_result(const Json& json) {
       result.figures.stages.push_back({info.stage, stage.at("gpu_us"), stage.at("cpu_us")});
     }
   }
+  for (const Json& pass : json.value("passes", Json::array())) {
+    result.figures.passes.push_back({pass.at("name"), pass.at("gpu_us")});
+  }
   return result;
 }
 
 BenchReport parse_report(const std::string& text) {
-  const Json json = Json::parse(text);
+  const Json json = parse_json(text);
   if (!json.contains("schema") || !json.contains("results") || !json.at("results").is_array()) {
     fail("it has no 'schema' and 'results'; make one with 'kernelscope bench --json'");
   }
@@ -102,6 +70,15 @@ BenchReport parse_report(const std::string& text) {
                         [&](const char* name, auto& field) { read_field(system, name, field); });
   for (const Json& result : json.at("results")) report.results.push_back(parse_result(result));
   return report;
+}
+
+Json variant_json(const TuneVariant& variant) {
+  return {{"block", variant.shape.block},
+          {"pixels_per_thread", variant.shape.pixels_per_thread},
+          {"kernel_us", variant.rejected.empty() ? Json(variant.kernel_us) : Json()},
+          {"registers", variant.resources.registers},
+          {"occupancy", variant.resources.occupancy},
+          {"rejected", variant.rejected}};
 }
 
 }  // namespace
@@ -123,6 +100,22 @@ std::string to_json_text(const BenchReport& report) {
                                  {"gpu_us", stage.gpu_us},
                                  {"cpu_us", stage.cpu_us}});
     }
+    entry["passes"] = Json::array();
+    for (const PassFigures& pass : result.figures.passes) {
+      entry["passes"].push_back({{"name", pass.name}, {"gpu_us", pass.gpu_us}});
+    }
+  }
+  return json_text(json);
+}
+
+std::string tune_json(const TuneReport& report, const Settings& settings, std::string_view path) {
+  Json json{{"schema", schema},
+            {"settings", settings},
+            {"path", path},
+            {"current", variant_json(report.current)},
+            {"best", variant_json(report.best())}};
+  for (const TuneVariant& variant : report.variants) {
+    json["variants"].push_back(variant_json(variant));
   }
   return json_text(json);
 }
@@ -132,9 +125,6 @@ BenchReport read_report(const std::filesystem::path& path) {
   std::string cause;
   try {
     return parse_report(text);
-  } catch (const Json::parse_error& error) {
-    cause = error.byte > text.size() ? "it is cut off"
-                                     : fmt::format("it is not JSON, at byte {}", error.byte);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     cause = message.substr(message.find(']') + 2);

@@ -1,6 +1,7 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bench/report.hpp"
+#include "bench/report_fields.hpp"
 #include "bench/text_table.hpp"
 #include "bench/verdicts.hpp"
 
@@ -42,6 +43,65 @@ TextTable table_of(std::span<const BenchResult> results, bool on_cuda) {
   return table;
 }
 
+/// A row for each pass, and a column for each path. No rows unless a frame has several passes.
+TextTable passes_of(std::span<const BenchResult> results) {
+  TextTable table{{{"pass"}}};
+  for (std::size_t column = 1; const BenchResult& result : results) {
+    table.rows[0].push_back(result.path);
+    for (const PassFigures& pass : result.figures.passes) {
+      auto row = std::find_if(table.rows.begin() + 1, table.rows.end(),
+                              [&](const auto& cells) { return cells[0] == pass.name; });
+      if (row == table.rows.end()) row = table.rows.emplace(row, results.size() + 1, "-");
+      (*row)[0] = pass.name;
+      (*row)[column] = format_time(pass.gpu_us.median);
+    }
+    ++column;
+  }
+  const auto has_several = [](const BenchResult& one) { return one.figures.passes.size() > 1; };
+  return std::ranges::any_of(results, has_several) ? table : TextTable();
+}
+
+class CsvRow {
+ public:
+  std::vector<std::string> names;
+  std::vector<std::string> cells;
+
+  CsvRow(const SystemInfo& system, const BenchResult& result) {
+    const auto visit = [this](const char* name, const auto& field) { this->add(name, field); };
+    for_each_result_field(result, visit, visit);
+    for (const StageInfo& info : all_stages()) {
+      if (info.stage > Stage::draw) break;  // the rest are the window's
+      const StageFigures stage = figures_of(result.figures.stages, info.stage);
+      add(fmt::format("{}_gpu_us", info.name), stage.gpu_us.median);
+      add(fmt::format("{}_cpu_us", info.name), stage.cpu_us.median);
+    }
+    for_each_system_field(system, visit);
+  }
+
+ private:
+  void add_cell(const std::string& name, std::string cell) {
+    names.push_back(name);
+    cells.push_back(std::move(cell));
+  }
+  void add(const std::string& name, std::integral auto value) {
+    add_cell(name, fmt::to_string(value));
+  }
+  void add(const std::string& name, double value) { add_cell(name, fmt::format("{:.4f}", value)); }
+  void add(const std::string& name, Format format) {
+    add_cell(name, std::string(format_info(format).name));
+  }
+  void add(const std::string& name, const Percentiles& time) {
+    add(name + "_median", time.median);
+    add(name + "_p95", time.p95);
+    add(name + "_p99", time.p99);
+  }
+  void add(const std::string& name, const std::string& text) {
+    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+    for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+    add_cell(name, cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + cell + '"');
+  }
+};
+
 }  // namespace
 
 std::string to_table(const BenchReport& report) {
@@ -50,6 +110,9 @@ std::string to_table(const BenchReport& report) {
     text += fmt::format("\n{}\n{}", title(group.front()),
                         table_of(group, report.system.backend == "cuda").plain());
     if (group.size() > 1) text += fmt::format("  {}\n", recommend(group));
+    if (const TextTable passes = passes_of(group); !passes.rows.empty()) {
+      text += "\n" + passes.plain();
+    }
   }
   return text;
 }
@@ -60,57 +123,19 @@ std::string to_markdown(const BenchReport& report) {
     text += fmt::format("\n### {}\n\n{}", escape_markdown(title(group.front())),
                         table_of(group, report.system.backend == "cuda").markdown());
     if (group.size() > 1) text += fmt::format("\n{}\n", recommend(group));
+    if (const TextTable passes = passes_of(group); !passes.rows.empty()) {
+      text += "\n" + passes.markdown();
+    }
   }
   return text;
 }
 
 std::string to_csv(const BenchReport& report) {
-  TextTable table{.left_columns = 8};
-  for (const BenchResult& result :
-       report.results.empty() ? std::vector{BenchResult{}} : report.results) {
-    std::vector<std::string> heading;
-    std::vector<std::string> row;
-    const auto add = [&](std::string name, const auto& value) {
-      heading.push_back(std::move(name));
-      row.push_back(fmt::to_string(value));
-    };
-    const auto add_time = [&](std::string name, double microseconds) {
-      add(std::move(name), fmt::format("{:.3f}", microseconds));
-    };
-    const auto add_percentiles = [&](std::string_view name, const Percentiles& value) {
-      add_time(fmt::format("{}_median", name), value.median);
-      add_time(fmt::format("{}_p95", name), value.p95);
-      add_time(fmt::format("{}_p99", name), value.p99);
-    };
-    add("kernel", result.kernel);
-    add("path", result.path);
-    add("format", format_info(result.format).name);
-    add("backend", report.system.backend);
-    add("gpu", report.system.gpu);
-    add("driver", report.system.driver);
-    add("gl_renderer", report.system.gl_renderer);
-    add("options", result.options);
-    add("width", result.size.width);
-    add("height", result.size.height);
-    add("present_width", result.present.width);
-    add("present_height", result.present.height);
-    add("in_flight", result.in_flight);
-    add("verified", result.verified);
-    add("noise", fmt::format("{:.5f}", result.figures.noise));
-    add_percentiles("frame_us", result.figures.frame_us);
-    add_percentiles("latency_us", result.figures.latency_us);
-    add_percentiles("loaded_latency_us", result.figures.loaded_latency_us);
-    add_percentiles("cpu_us", result.figures.cpu_us);
-    for (const StageInfo& info : all_stages()) {
-      if (info.stage > Stage::draw) break;  // the rest are the window's
-      const StageFigures stage = figures_of(result.figures.stages, info.stage);
-      add_time(fmt::format("{}_gpu_us", info.name), stage.gpu_us.median);
-      add_time(fmt::format("{}_cpu_us", info.name), stage.cpu_us.median);
-    }
-    if (table.rows.empty()) table.rows.push_back(std::move(heading));
-    if (!report.results.empty()) table.rows.push_back(std::move(row));
+  std::string text = fmt::format("{}\r\n", fmt::join(CsvRow({}, {}).names, ","));
+  for (const BenchResult& result : report.results) {
+    text += fmt::format("{}\r\n", fmt::join(CsvRow(report.system, result).cells, ","));
   }
-  return table.csv();
+  return text;
 }
 
 }  // namespace ks

@@ -161,7 +161,7 @@ double Sampler::progress() const {
   if (done()) return 1;
   const double rounds = 1.0 * steps_ / batches_per_round;
   if (rule_.frames) return rounds / rounds_of_fixed_frames;
-  return std::min({spent_us_ / (rule_.seconds * 1e6), rounds / fewest_rounds, 0.99});
+  return std::min({spent_us_ / std::max(rule_.seconds * 1e6, 1.0), rounds / fewest_rounds, 0.99});
 }
 
 Figures Sampler::figures() const {
@@ -171,6 +171,7 @@ Figures Sampler::figures() const {
           .cpu_us = percentiles(cpu_us_),
           .clocked_frame_us = percentiles(clocked_frame_us_),
           .stages = stage_figures(timings_, loop_->sharing_hand_over()),
+          .passes = pass_figures(timings_),
           .noise = relative_noise(round_medians_),
           .frames = static_cast<int>(cpu_us_.size())};
 }

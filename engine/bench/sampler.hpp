@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "render/frame_history.hpp"
 #include "render/renderer.hpp"
-#include "timing/statistics.hpp"
 
 namespace ks {
 
@@ -39,7 +39,7 @@ class SceneLoop final : public FrameLoop {
   Offscreen screen_;
 };
 
-/// All but `stages` and `clocked_frame_us` are measured with the stage clocks off.
+/// All but `stages`, `passes` and `clocked_frame_us` are measured with the stage clocks off.
 struct Figures {
   Percentiles frame_us;           // from one frame to the next, pipelined
   Percentiles latency_us;         // a lone frame, from its submission until it is drawn
@@ -47,8 +47,9 @@ struct Figures {
   Percentiles cpu_us;             // submitting, less the wait for a free slot
   Percentiles clocked_frame_us;   // frame_us with the stage clocks on
   std::vector<StageFigures> stages;
-  double noise = 0;  // of the median frame_us between rounds, as a fraction of it
-  int frames = 0;    // behind frame_us
+  std::vector<PassFigures> passes;  // on CUDA
+  double noise = 0;                 // of the median frame_us between rounds, as a fraction of it
+  int frames = 0;                   // behind frame_us
 };
 
 struct SamplingRule {

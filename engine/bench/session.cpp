@@ -21,11 +21,23 @@ std::string describe_options(const Settings& settings) {
     words.push_back(fmt::format("{}={}", name, value));
   };
   for (const auto& [name, value] : settings.controls) add(name, value);
-  if (!settings.input.empty())
+  if (!settings.input.empty()) {
     add("input", std::filesystem::path(settings.input).filename().string());
+  }
   if (settings.shape.block) add("block", to_string(*settings.shape.block));
   if (const auto count = settings.shape.pixels_per_thread) add("pixels-per-thread", *count);
   if (settings.pitch) add("pitch", *settings.pitch);
+  if (settings.time != 0) add("time", settings.time);
+  const PlainOptions& plain = settings.kernel_options.plain;
+  for (const auto& [name, value] : {std::pair{"entry", plain.entry},
+                                    {"grid", plain.grid},
+                                    {"shared", plain.shared},
+                                    {"layout", plain.layout},
+                                    {"view", plain.view}}) {
+    if (!value.empty()) add(name, value);
+  }
+  for (const auto& [name, value] : plain.bindings) add(name, value);
+  for (const std::string& pass : plain.passes) add("pass", pass);
   for (const std::string& define : settings.kernel_options.defines) words.push_back("-D" + define);
   for (const std::string& flag : settings.kernel_options.cuda_flags) words.push_back(flag);
   return fmt::to_string(fmt::join(words, " "));

@@ -11,14 +11,6 @@ std::size_t characters(const std::string& utf8) {
   return std::ranges::count_if(utf8, [](char c) { return (c & 0xc0) != 0x80; });
 }
 
-std::string csv_cell(std::string cell, bool is_text) {
-  if (is_text && cell.find_first_of("=+-@\t\r") == 0) cell.insert(0, "'");
-  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + "\"";
-}
-
 }  // namespace
 
 std::string escape_markdown(const std::string& text) {
@@ -34,8 +26,9 @@ std::string TextTable::plain() const {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], characters(row[i]));
+    }
   }
   std::string text;
   for (const auto& row : rows) {
@@ -57,17 +50,6 @@ std::string TextTable::markdown() const {
     if (&row != &rows.front()) continue;
     for (std::size_t i = 0; i < row.size(); ++i) text += i < left_columns ? "|---" : "|--:";
     text += "|\n";
-  }
-  return text;
-}
-
-std::string TextTable::csv() const {
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += (i > 0 ? "," : "") + csv_cell(row[i], i < left_columns);
-    }
-    text += "\r\n";
   }
   return text;
 }

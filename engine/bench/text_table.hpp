@@ -12,8 +12,6 @@ struct TextTable {
 
   [[nodiscard]] std::string plain() const;
   [[nodiscard]] std::string markdown() const;
-  /// RFC 4180. Text that a spreadsheet would run as a formula gets an apostrophe in front.
-  [[nodiscard]] std::string csv() const;
 };
 
 /// `text`, so that Markdown shows it as it is.

@@ -3,11 +3,44 @@
 #include <algorithm>
 
 #include "bench/kernel_time.hpp"
+#include "bench/text_table.hpp"
 #include "bench/verdicts.hpp"
 #include "core/error.hpp"
 #include "render/verify.hpp"
 
 namespace ks {
+namespace {
+
+/// A cell of the heat map: the denser the block, the slower the variant.
+std::string cell(const TuneVariant& variant, const TuneVariant& best) {
+  if (!variant.rejected.empty()) return "rejected  ";
+  const double ratio = variant.kernel_us / best.kernel_us;
+  const char* heat = ratio < 1.05 ? " " : ratio < 1.2 ? "░" : ratio < 1.6 ? "▒" : "█";
+  return fmt::format("{} {}", format_time(variant.kernel_us), &variant == &best ? "*" : heat);
+}
+
+}  // namespace
+
+std::string heat_map(const TuneReport& report) {
+  TextTable table{{{"block", "registers", "occupancy"}}};
+  for (const int count : report.pixels_per_thread) {
+    table.rows[0].push_back(fmt::format("{} a thread  ", count));
+  }
+  std::string rejections;
+  const TuneVariant* variant = report.variants.data();
+  for (const Size block : report.blocks) {
+    auto& row = table.rows.emplace_back(
+        std::vector{to_string(block), fmt::to_string(variant->resources.registers),
+                    fmt::format("{:.0f}%", variant->resources.occupancy * 100)});
+    std::string reason;
+    for (std::size_t i = 0; i < report.pixels_per_thread.size(); ++i, ++variant) {
+      row.push_back(cell(*variant, report.best()));
+      if (!variant->rejected.empty()) reason = variant->rejected;
+    }
+    if (!reason.empty()) rejections += fmt::format("  {}: {}\n", to_string(block), reason);
+  }
+  return table.plain() + rejections;
+}
 
 const TuneVariant& TuneReport::best() const {
   const TuneVariant* fastest = &current;
@@ -18,8 +51,9 @@ const TuneVariant& TuneReport::best() const {
 }
 
 std::optional<std::string> why_untunable(const Machine& machine, const ProgramInfo& program) {
-  if (machine.cuda() == nullptr)
+  if (machine.cuda() == nullptr) {
     return "launch shapes are CUDA's, and kernels are running on the CPU";
+  }
   if (!program.takes_block) return fmt::format("{} chooses its own launch shapes", program.name);
   return std::nullopt;
 }

@@ -25,6 +25,11 @@ struct TuneReport {
   [[nodiscard]] const TuneVariant& best() const;
 };
 
+/// The variants as a table, for a terminal.
+std::string heat_map(const TuneReport& report);
+/// What `tune --json` writes.
+std::string tune_json(const TuneReport& report, const Settings& settings, std::string_view path);
+
 /// Times a kernel with each launch shape, on the scene's path, one variant a step.
 class Tuner : Pinned {
  public:

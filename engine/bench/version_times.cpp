@@ -16,8 +16,9 @@ void VersionTimes::measure(std::span<const FrameTiming> frames, bool on_cuda) {
     const double time_us = on_cuda ? frame.gpu_us(Stage::kernel) : frame.cpu_us(Stage::kernel);
     if (frame.number >= first_frame_ && time_us > 0) samples.push_back(time_us);
   }
-  if (!samples.empty())
+  if (!samples.empty()) {
     now_ = {percentiles(samples).median, relative_noise(samples), samples.size()};
+  }
 }
 
 void VersionTimes::next_version() {

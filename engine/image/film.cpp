@@ -205,7 +205,8 @@ std::unique_ptr<FrameSink> open_film(const fs::path& path, double fps) {
         path.string());
   }
   if (is_gif(path) && fps > 50) {
-    log(LogLevel::warning, "browsers slow down a GIF of more than 50 frames a second");
+    log(LogLevel::warning,
+        "browsers slow down a GIF of more than 50 frames a second; try --fps 50");
   }
   return std::make_unique<Film>(path, *program, fps);
 }

@@ -48,4 +48,13 @@ std::filesystem::path NamePattern::name_for(int frame) const {
   return folder_ / fmt::format("{}{:0{}}{}", before_, frame, *digits_, after_);
 }
 
+int NamePattern::frame_in(const std::filesystem::path& file) const {
+  const std::string name = file.filename().string();
+  int frame = 0;
+  if (digits_ && name.size() > before_.size() + after_.size()) {
+    std::from_chars(&name[before_.size()], &name[name.size() - after_.size()], frame);
+  }
+  return frame;
+}
+
 }  // namespace ks

@@ -15,6 +15,8 @@ class NamePattern {
 
   [[nodiscard]] bool is_numbered() const { return digits_.has_value(); }
   [[nodiscard]] std::filesystem::path name_for(int frame) const;
+  /// The number that the file's name has in the field's place; 0 if it has none.
+  [[nodiscard]] int frame_in(const std::filesystem::path& file) const;
 
  private:
   std::filesystem::path folder_;

@@ -4,6 +4,7 @@
 
 #include "image/image_file.hpp"
 #include "os/files.hpp"
+#include "support/environment.hpp"
 #include "support/program.hpp"
 
 namespace ks::test {
@@ -44,6 +45,67 @@ TEST_F(Commands, HelpAndVersion) {
     EXPECT_THAT(output_of({"--help"}), HasSubstr("\n  " + command));
     EXPECT_THAT(output_of({command, "--help"}), HasSubstr("EXAMPLES:\n  kernelscope " + command));
   }
+  EXPECT_EQ(output_of({"help"}), output_of({"--help"}));
+  EXPECT_EQ(output_of({"help", "compare"}), output_of({"compare", "--help"}));
+  expect_error({"help", "rendr"}, 2, "render, bench");
+}
+
+TEST_F(Commands, AFailedWriteToStandardOutputIsAnError) {
+  write_image(sandbox / "a.png", Image({1, 1}, 1, SampleType::uint8));
+  for (const std::string command : {"--version", "--help", "compare a.png a.png", "list"}) {
+    const ProcessResult result =
+        run_process({"sh", "-c", "\"$0\" " + command + " >/dev/full", built_program("kernelscope")},
+                    sandbox.options);
+    EXPECT_EQ(result.exit_code, 1) << command;
+    EXPECT_THAT(result.err, HasSubstr("No space left")) << command;
+  }
+}
+
+TEST_F(Commands, NoOutputReplacesAnInput) {
+  const std::map<std::string, std::string> texts{
+      {"my.cu", "// mine"},
+      {"my.txt", "// mine too"},
+      {"facts.json", "{}"},
+      {"work.json", R"({"kernelscope_workspace": 1, "settings": {}})"}};
+  for (const auto& [name, text] : texts) write_file(sandbox / name, text);
+  const Image image({2, 2}, 1, SampleType::uint8);
+  write_image(sandbox / "f_2.png", image);
+  for (const Arguments& arguments :
+       std::vector<Arguments>{{"bench", "--json", "my.cu"},
+                              {"bench", "--csv", "f_2.png"},
+                              {"bench", "--kernel", "fill,my.txt", "--json", "./my.txt"},
+                              {"bench", "work.json", "--json", "work.json"},
+                              {"bench", "--json", "same", "--csv", "./same"},
+                              {"tune", "my.txt", "--json", "my.txt"},
+                              {"list", "--json", "work.json"},
+                              {"check", "my.cu", "--ptx", "my.cu"},
+                              {"profile", "--tool", "trace", "my.txt", "-o", "my.txt"},
+                              {"doctor", "--facts", "facts.json", "--json", "facts.json"},
+                              {"render", "f_2.png", "-o", "./f_2.png"},
+                              {"render", "--expect", "f_2.png", "-o", "f_2.png"},
+                              {"render", "f_2.png", "--frames", "3", "-o", "f_%d.png"}}) {
+    expect_error(arguments, 2, "would be overwritten");
+  }
+  output_of({"render", "f_2.png", "--frames", "2", "-o", "f_%d.png"});
+  for (const auto& [name, text] : texts) EXPECT_EQ(read_file(sandbox / name, 100), text);
+  EXPECT_TRUE(read_image(sandbox / "f_2.png") == image);
+}
+
+TEST_F(Commands, TheCpuBackEndTakesNoDevice) {
+  expect_error({"list", "--backend", "cpu", "--device", "1"}, 2, "--backend cpu");
+  expect_error({"bench", "--device", "1", "--backend", "cpu"}, 2, "--backend cpu");
+  write_file(sandbox / "w.json", R"({"kernelscope_workspace": 1, "settings": {"device": 9}})");
+  output_of({"render", "w.json", "--backend", "cpu", "--size", "4x4", "-o", "out.png"});
+}
+
+TEST_F(Commands, AKernelsPrintfStaysOutOfATrace) {
+  write_file(sandbox / "loud.cu", R"(#include <kernelscope/kernel.cuh>
+      __device__ float4 shade(ks::Pixel p) { printf("hello\n"); return {1, 1, 1, 1}; })");
+  const ProcessResult result =
+      sandbox.run({"profile", "--tool", "trace", "loud.cu", "--backend", "cpu", "--size", "1x1",
+                   "--frames", "1", "-o", "/dev/stdout"});
+  EXPECT_THAT(result.err, HasSubstr("hello"));
+  EXPECT_TRUE(nlohmann::json::accept(result.out)) << result.out;
 }
 
 TEST_F(Commands, RenderDefaultsToTheGradientInFullHd) {
@@ -82,12 +144,16 @@ TEST_F(Commands, BadUsageExitsWith2AndListsWhatIsValid) {
   render({"--time", "nan"}, "not a number");
   render({"--block", "64x64"}, "1 to 1024");
   render({"--sise", "4x4"}, "--sise");
+  render({"--size"}, "--size needs a value");
+  render({""}, "FILE is empty");
+  render({"--input", ""}, "is empty");
+  render({"--tolerance", "0.1"}, "needs --expect");
   expect_error({"render"}, 2, "-o FILE");
   expect_error({"render", "-o", "out.bmp"}, 2, ".png");
   expect_error({"bench", "--format", "rgba8,rgba32f", "--size", "8x8", "--pitch", "36", "--json",
                 "out.json"},
                2, "pitch");
-  expect_error({"bench", "--json", "same", "--csv", "same"}, 2, "same");
+  expect_error({"bench", "--json", "--flip-y"}, 2, "a name must follow");
   expect_error({"bench", "--json", ""}, 2, "--json");
   expect_error({"rendr"}, 2, "render, bench");
   expect_error({"bench", "--path", "host,fast"}, 2, "auto, pbo, surface");

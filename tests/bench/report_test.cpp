@@ -1,6 +1,8 @@
+#include "bench/tuner.hpp"
 #include "bench/verdicts.hpp"
 #include "os/files.hpp"
 #include "os/folders.hpp"
+#include "source/text.hpp"
 #include "support/errors.hpp"
 
 namespace ks::test {
@@ -19,6 +21,7 @@ BenchResult result(const std::string& path, double frame_us, double noise = 0,
           .figures = {.frame_us = {frame_us, frame_us + 1, frame_us + 2},
                       .latency_us = {latency_us},
                       .stages = {{Stage::kernel, {7, 8, 9}, {1, 2, 3}}},
+                      .passes = {{"gradient", {7, 8, 9}}},
                       .noise = noise}};
 }
 
@@ -88,15 +91,68 @@ TEST(Reports, AWrongOrCutOffFileSaysSo) {
     return [&] { read_report(folder / "a.json"); };
   };
   const std::string whole = to_json_text({{}, {result("pbo", 500)}});
-  for (std::size_t length = 0; length < whole.size() - 1; length += 7) {
+  for (std::size_t length = 1; length < whole.size() - 1; length += 7) {
     EXPECT_THAT(reading(whole.substr(0, length)), fails_with("cut off")) << length;
   }
-  EXPECT_THAT(reading("kernel,path"), fails_with("not JSON"));
+  EXPECT_THAT(reading(""), fails_with("it is empty"));
+  EXPECT_THAT(reading("{\n\"schema\": 1,\n}"), fails_with("not JSON, at line 3"));
+  EXPECT_THAT(reading(std::string("\xFF\xFE{\0}\0", 6)), fails_with("UTF-16"));
+  const std::string deep = std::string(500'000, '[') + std::string(500'000, ']');
+  EXPECT_THAT(reading(R"({"system": )" + deep + R"(, "schema": 1, "results": []})"),
+              fails_with("too deeply"));
   EXPECT_THAT(reading("[1]"), fails_with("bench --json"));
   EXPECT_THAT(reading(R"({"schema": 2, "results": []})"), fails_with("schema 2"));
   EXPECT_THAT(reading(R"({"schema": 1, "results": [{}]})"), fails_with("no 'kernel'"));
   EXPECT_THAT(reading(R"({"schema": 1, "results": [{"kernel": 1}]})"),
               fails_with("must be string"));
+}
+
+TEST(Reports, ListEachPassWhereThereAreSeveral) {
+  BenchReport report{{.backend = "cuda"}, {result("pbo", 500), result("host", 600)}};
+  EXPECT_THAT(to_table(report), testing::Not(HasSubstr("pass")));
+  report.results[0].figures.passes = {{"step", {40}}, {"colorize", {5}}};
+  report.results[1].figures.passes = {{"step", {41}}, {"convert", {3}}};
+  EXPECT_THAT(to_table(report), testing::EndsWith("  pass          pbo     host\n"
+                                                  "  step      40.0 µs  41.0 µs\n"
+                                                  "  colorize  5.00 µs        -\n"
+                                                  "  convert         -  3.00 µs\n"));
+  EXPECT_THAT(to_markdown(report), HasSubstr("| step | 40.0 µs | 41.0 µs |"));
+  EXPECT_THAT(to_json_text(report),
+              testing::ContainsRegex(R"("colorize",\s+"gpu_us": .\s+"median": 5.0)"));
+}
+
+TEST(Reports, CsvHasEachValueUnderItsName) {
+  const std::string csv = to_csv({{.backend = "cpu", .cpu_cores = 12}, {result("pbo", 500, 0.01)}});
+  const std::vector<std::string_view> lines = split(csv, '\n');
+  const std::vector<std::string_view> names = split(lines.at(0), ',');
+  const std::vector<std::string_view> cells = split(lines.at(1), ',');
+  ASSERT_EQ(names.size(), cells.size());
+  const auto cell = [&](std::string_view name) {
+    return cells.at(std::ranges::find(names, name) - names.begin());
+  };
+  EXPECT_EQ(cell("frame_us_p95"), "501.0000");
+  EXPECT_EQ(cell("kernel_gpu_us"), "7.0000");
+  EXPECT_EQ(cell("noise"), "0.0100");
+  EXPECT_EQ(cell("verified"), "true");
+  EXPECT_EQ(cell("backend"), "cpu");
+  EXPECT_EQ(cell("cpu_cores"), "12");
+  EXPECT_EQ(to_csv({}), std::string(lines[0]) + "\n");
+}
+
+TEST(TuneReport, MarksTheBestAndSaysWhyOthersAreRejected) {
+  const TuneReport report{.blocks = {{8, 8}, {32, 4}},
+                          .pixels_per_thread = {1, 2},
+                          .variants = {{{Size{8, 8}, 1}, 20},
+                                       {{Size{8, 8}, 2}, 10},
+                                       {{Size{32, 4}, 1}, 11},
+                                       {{Size{32, 4}, 2}, 1, {}, "the pixels differ"}},
+                          .current = {{}, 15}};
+  EXPECT_THAT(
+      heat_map(report),
+      testing::ContainsRegex(
+          "8x8 .* 20.0 µs █ +10.0 µs \\*\n.* 11.0 µs ░ +rejected\n  32x4: the pixels differ"));
+  EXPECT_THAT(tune_json(report, {}, "pbo"),
+              HasSubstr("\"best\": {\n    \"block\": \"8x8\",\n    \"pixels_per_thread\": 2,"));
 }
 
 TEST(Reports, AKernelsNameStaysText) {

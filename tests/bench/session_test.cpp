@@ -36,6 +36,7 @@ TEST_P(Bench, GivesEveryFigureForEveryPath) {
     }
     EXPECT_GT(stage_cost_us(figures_of(figures.stages, Stage::kernel), machine().cuda() != nullptr),
               0);
+    EXPECT_EQ(figures.passes.size(), machine().cuda() != nullptr ? 1U : 0U) << result.path;
   }
 }
 
@@ -47,6 +48,13 @@ TEST_F(OnCpu, AKernelThatDoesNotRepeatItselfIsNotVerified) {
   Scene scene = load_scene({.format = Format::r32f, .size = Size{1, 1}}, nullptr);
   scene.program = std::make_shared<PixelProgram>(ProgramInfo{}, PixelCode{.cpu_rows = shade_rows});
   EXPECT_FALSE(measure(machine(), {scene}).results.at(0).verified);
+}
+
+TEST_F(OnCpu, AResultSaysWhatElseWasSet) {
+  Scene scene = load_scene({.controls = {{"speed", "2"}}, .size = Size{1, 1}, .time = 3}, nullptr);
+  scene.settings.kernel_options.plain = {.entry = "blur", .bindings = {{"radius", "4"}}};
+  EXPECT_EQ(measure(machine(), {scene}).results.at(0).options,
+            "speed=2 time=3 entry=blur radius=4");
 }
 
 TEST(Present, TheDefaultTargetFitsFullHdAndKeepsTheShape) {
