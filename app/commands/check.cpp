@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "plain/report.hpp"
 #include "program/file_program.hpp"
+#include "program/plain_program.hpp"
 
 namespace ks {
 namespace {
@@ -59,8 +60,9 @@ class Check final : public Command {
     warn_of_unused(settings.kernel_options.plain, info.name);
     std::string text = finish(source, *info.compiled) + "\nIt is a per-pixel kernel.\n";
     for (const KernelFigures& kernel : info.compiled->kernels) {
-      if (kernel.name == info.compiled->lowered_names.at(0))
+      if (kernel.name == info.compiled->lowered_names.at(0)) {
         text += "  " + plain::describe(kernel) + "\n";
+      }
     }
     if (info.reads_input) text += "  reads the input image\n";
     if (info.keeps_state) text += "  reads the previous frame\n";
@@ -69,8 +71,7 @@ class Check final : public Command {
 
   [[nodiscard]] std::string check_plain(const KernelSource& source,
                                         const Settings& settings) const {
-    if (!architecture_)
-      fail("'{}' has plain __global__ kernels, which need a GPU", source.file.string());
+    if (!architecture_) refuse_plain_on_cpu(settings.kernel);
     const plain::Analysis analysis =
         plain::analyse(source, settings.kernel_options.plain, *architecture_);
     const std::string text = finish(source, *analysis.compiled) +
@@ -89,8 +90,9 @@ class Check final : public Command {
     if (!ptx_.empty()) write_report(ptx_, compiled.ptx);
     if (!sass_.empty()) {
       const auto sass = disassemble(compiled.binary);
-      if (!sass)
+      if (!sass) {
         fail("--sass needs nvdisasm or cuobjdump from the CUDA Toolkit; neither was found");
+      }
       write_report(sass_, *sass);
     }
     return fmt::format("{} compiles with {} for {}.\n", source.file.filename().string(),

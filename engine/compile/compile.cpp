@@ -75,6 +75,20 @@ std::optional<DiskCache> open_cache() {
   }
 }
 
+/// Compilers notice a missing brace only at the end of the file, or in the code that follows it.
+std::optional<Diagnostic> find_open_brace(const PreprocessedSource& code) {
+  std::vector<const Token*> open;
+  for (const Token& token : code.tokens) {
+    if (token != "{" && token != "}") continue;
+    if (token.doubtful || (token == "}" && open.empty())) return std::nullopt;
+    token == "{" ? open.push_back(&token) : open.pop_back();
+  }
+  if (open.empty()) return std::nullopt;
+  return Diagnostic{.file = code.files[open.back()->file].name,
+                    .line = open.back()->line,
+                    .message = "a '}' is missing in the block that starts here"};
+}
+
 Compiled read_output(CompilerOutput output, const KernelSource& source, bool from_cache) {
   Compiled compiled{std::move(output.binary),
                     std::move(output.ptx),
@@ -89,6 +103,10 @@ Compiled read_output(CompilerOutput output, const KernelSource& source, bool fro
     compiled.diagnostics.push_back(
         {.message = fmt::format("{} gave no machine code{}{}", output.compiler_name,
                                 log.empty() ? "" : ": ", log)});
+  }
+  if (!compiled.succeeded()) {
+    const auto brace = find_open_brace(source.preprocessed(output.compiler != Compiler::host));
+    if (brace) compiled.diagnostics = {*brace};
   }
   for (Diagnostic& diagnostic : compiled.diagnostics) {
     if (diagnostic.file.empty()) diagnostic.file = source.file;
@@ -130,16 +148,20 @@ bool has_main_or_launch(const KernelSource& source) {
 bool is_beyond_nvrtc(const std::string& log, const KernelSource& source) {
   const std::vector<fs::path> own_files = source.files();
   const auto is_limit = [&](const Diagnostic& error) {
-    const auto says = [&](const char* text) {
-      return error.message.find(text) != std::string::npos;
-    };
+    const auto says = [&](const char* text) { return contains(error.message, text); };
     const bool in_library = error.line > 0 && std::ranges::count(own_files, error.file) == 0 &&
                             error.file.is_absolute();
     const bool byte_order_mark = error.line == 1 && says("unrecognized token");
+    // Such as SIZE_MAX, UINT64_C and uint_fast8_t, which the stand-ins for C's headers lack.
+    const bool from_c_header =
+        says("is undefined") &&
+        std::ranges::any_of(std::array{"_MAX\"", "_MIN\"", "_C\"", "_DIG\"", "_t\"", "\"FILE\""},
+                            says);
     return is_error(error) &&
-           (in_library || byte_order_mark || says("in JIT mode") || says("open source file") ||
-            says("namespace \"std\" has no member") || says("identifier \"cuda") ||
-            says("unrecognized option") || says("invalid redeclaration of type name"));
+           (in_library || from_c_header || byte_order_mark || says("in JIT mode") ||
+            says("open source file") || says("namespace \"std\" has no member") ||
+            says("identifier \"cuda") || says("unrecognized option") ||
+            says("invalid redeclaration of type name"));
   };
   return std::ranges::any_of(read_compiler_log(log, own_files), is_limit);
 }

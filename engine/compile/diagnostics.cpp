@@ -1,9 +1,12 @@
 #include "compile/diagnostics.hpp"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -16,10 +19,6 @@ namespace {
 using Severity = Diagnostic::Severity;
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_described_errors = 20;
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != npos;
-}
 
 /// Removes `opening` and the number after it from the end of `text`.
 std::optional<int> take_last_number(std::string_view& text, char opening) {
@@ -72,8 +71,9 @@ Diagnostic read_context(std::string_view line) {
   if (const std::size_t at = line.rfind(at_line); at != npos) {
     const std::string_view rest = line.substr(at + at_line.size());
     const std::size_t of = rest.find(" of ");
-    if (of != npos)
+    if (of != npos) {
       return read_place(fmt::format("{}:{}", rest.substr(of + 4), rest.substr(0, of)));
+    }
   }
   for (const std::string_view marker : {":   required from", ": note: in "}) {
     if (contains(line, marker)) return read_place(line.substr(0, line.find(marker)));
@@ -90,6 +90,16 @@ void explain(Diagnostic& diagnostic) {
     diagnostic.message =
         "CUDA 12 removed surface references; give the kernel a 'cudaSurfaceObject_t surf' argument "
         "instead, and write it with 'surf2Dwrite(value, surf, x * sizeof(value), y)'";
+  } else if (diagnostic.line > 0 && (diagnostic.message.ends_with(": No such file or directory") ||
+                                     diagnostic.message.ends_with("' file not found"))) {
+    diagnostic.message += "; give its folder with -I DIR";
+  } else if (diagnostic.message.starts_with("Unresolved extern function '")) {
+    diagnostic.message = fmt::format(
+        "'{}' is declared but not defined; only one file is compiled, so #include the one that "
+        "defines it",
+        demangle(std::string(split(diagnostic.message, '\'')[1])));
+  } else if (diagnostic.message.ends_with(" [-Werror=return-type]")) {
+    diagnostic.message = "this function can end without returning a value";
   } else if (contains(diagnostic.message, "declared")) {
     for (const char* name : {"'threadIdx'", "'blockIdx'", "'blockDim'", "'__syncthreads'"}) {
       if (!contains(diagnostic.message, name)) continue;
@@ -152,8 +162,9 @@ std::string describe_errors(std::span<const Diagnostic> diagnostics) {
     if (diagnostic.severity != Severity::error || ++count > max_described_errors) continue;
     text += (text.empty() ? "" : "\n") + to_string(diagnostic);
   }
-  if (count > max_described_errors)
+  if (count > max_described_errors) {
     text += fmt::format("\nand {} more", count - max_described_errors);
+  }
   return text;
 }
 
@@ -172,6 +183,13 @@ std::vector<Diagnostic> find_diagnostics(std::string_view text) {
     }
   }
   return found;
+}
+
+std::string demangle(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;  // "f" alone would be read as the type float
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : symbol;
 }
 
 std::vector<KernelFigures> read_kernel_figures(std::string_view log) {

@@ -33,6 +33,9 @@ std::string describe_errors(std::span<const Diagnostic> diagnostics);
 /// The reverse of describe_errors and to_string: the "file:line: message" lines of any text.
 std::vector<Diagnostic> find_diagnostics(std::string_view text);
 
+/// A symbol as C++ spells it, such as "void blur<3>(float*, int)". Other names stay as they are.
+std::string demangle(const std::string& symbol);
+
 /// What ptxas reports about one kernel.
 struct KernelFigures {
   std::string name;  // lowered

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "compile/cache.hpp"
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "os/files.hpp"
@@ -72,7 +73,7 @@ void forget_old_versions(const fs::path& current) {
 std::string own_headers_version() {
   std::string all;
   for (const EmbeddedFile& file : kernel_headers()) all.append(file.name).append(file.contents);
-  return fmt::format("{:016x}", std::hash<std::string>()(all));
+  return digest(all);
 }
 
 fs::path own_headers_folder() {

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "source/declarations.hpp"
 #include "source/params_reader.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 namespace {
@@ -11,19 +13,24 @@ namespace {
 struct Shade {
   const Token* name = nullptr;
   Tokens arguments;
+
+  [[nodiscard]] bool takes_pixel() const {
+    return std::ranges::count(arguments, "Pixel", &Token::text) > 0;
+  }
 };
 
-/// The first `float4 shade(...)`, or failing that any `shade(...)`.
-std::optional<Shade> find_shade(Tokens tokens) {
-  std::optional<Shade> found;
-  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-    if (tokens[i] != "shade" || tokens[i + 1] != "(") continue;
-    const std::size_t close = closing_bracket(tokens, i + 1);
-    const Shade shade{&tokens[i], tokens.subspan(i + 2, close - i - 2)};
-    if (tokens[i - 1] == "float4") return shade;
-    if (!found) found = shade;
-    i = close;
+/// The declarations and definitions of functions called shade, outside classes.
+std::vector<Shade> find_shades(Tokens tokens) {
+  std::vector<Shade> found;
+  for (const auto& [declaration, scope] : split_file(tokens)) {
+    const std::size_t at = find_outside_brackets(declaration, {"shade", "="});
+    if (at + 1 >= declaration.size() || declaration[at] == "=" || declaration[at + 1] != "(") {
+      continue;
+    }
+    const std::size_t close = closing_bracket(declaration, at + 1);
+    found.push_back({&declaration[at], declaration.subspan(at + 2, close - at - 2)});
   }
+  std::ranges::stable_partition(found, &Shade::takes_pixel);
   return found;
 }
 
@@ -53,26 +60,13 @@ std::string layout_check(const ControlSchema& schema) {
   }
   return fmt::format(
       "static_assert({}, \"Params is not laid out as it reads; remove any #pragma pack, and any "
-      "#if "
-      "or macro that changes its members\");",
+      "#if or macro that changes its members\");",
       holds);
 }
 
 bool is_from_layout_check(const Diagnostic& error) {
-  return error.message.find("must be a struct called") != std::string::npos ||
-         error.message.find("is not laid out") != std::string::npos;
-}
-
-/// Compilers notice a missing brace only at the end of the file.
-void report_open_brace(const PreprocessedSource& code) {
-  std::vector<const Token*> open;
-  for (const Token& token : code.tokens) {
-    if (token != "{" && token != "}") continue;
-    if (token.doubtful || (token == "}" && open.empty())) return;
-    token == "{" ? open.push_back(&token) : open.pop_back();
-  }
-  if (open.empty()) return;
-  fail("{}: a '}}' is missing in the block that starts here", code.place(*open.back()));
+  return contains(error.message, "must be a struct called") ||
+         contains(error.message, "is not laid out");
 }
 
 /// The wrapper's header comes first, out of reach of the file's macros.
@@ -106,30 +100,26 @@ CompileRequest wrap(const KernelSource& source, const std::string& place, bool f
 bool is_per_pixel(const KernelSource& source) {
   if (!source.mentions("__global__")) return true;
   const PreprocessedSource code = source.preprocessed();
-  const auto shade = find_shade(code.tokens);
-  return shade && std::ranges::count(shade->arguments, "Pixel", &Token::text) > 0 &&
-         source.mentions("ks");
+  const std::vector<Shade> shades = find_shades(code.tokens);
+  return !shades.empty() && shades[0].takes_pixel() && source.mentions("ks");
 }
 
 PixelKernel compile_pixel_kernel(const KernelSource& source, std::optional<int> architecture,
                                  const std::stop_token& cancel) {
   const PreprocessedSource code = source.preprocessed(architecture.has_value());
-  const auto shade = find_shade(code.tokens);
+  const std::vector<Shade> shades = find_shades(code.tokens);
+  const Shade* shade = shades.empty() ? nullptr : shades.data();
   const auto compile = [&](CompileRequest request) {
     request.architecture = architecture.value_or(0);
     request.cancel = cancel;
     return architecture ? compile_for_cuda(request) : compile_for_cpu(request);
   };
   // Where the cause of a failure is a typo, the compiler explains it best without the wrapper.
-  const auto report_typos = [&] {
-    const Compiled alone = compile(with_header(source));
-    if (!alone.succeeded()) report_open_brace(code);
-    alone.require_success();
-  };
+  const auto report_typos = [&] { compile(with_header(source)).require_success(); };
 
   PixelKernel kernel;
   try {
-    if (!shade) {
+    if (shade == nullptr) {
       fail("{}:1: it has neither '__device__ float4 shade(ks::Pixel p)' nor a __global__ kernel",
            source.file.string());
     }
@@ -148,6 +138,10 @@ PixelKernel compile_pixel_kernel(const KernelSource& source, std::optional<int> 
                                                Diagnostic::Severity::error, &Diagnostic::severity);
   if (first.line == shade->name->line && !is_from_layout_check(first)) {
     report_typos();
+    if (shade->takes_pixel() && !shades.back().takes_pixel()) {
+      fail("{}: only the kernel itself can be called 'shade'; give this function another name",
+           code.place(*shades.back().name));
+    }
     fail(
         "{}: write it outside any namespace as '__device__ float4 shade(ks::Pixel p)' or "
         "'__device__ float4 shade(ks::Pixel p, const Params& params)'",

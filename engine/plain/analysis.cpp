@@ -7,11 +7,18 @@
 
 #include "plain/assembly.hpp"
 #include "plain/defaults.hpp"
+#include "plain/shape.hpp"
 
 namespace ks::plain {
 namespace {
 
 using Kind = Binding::Kind;
+
+/// Only device code is compiled, so an #if on the architecture has one answer.
+Outline outline_for(KernelSource source, int architecture) {
+  source.options.defines.push_back(fmt::format("__CUDA_ARCH__={}0", architecture));
+  return read_outline(source.preprocessed());
+}
 
 void refuse_texture_references(const Outline& outline) {
   if (!outline.texture_reference) return;
@@ -61,7 +68,7 @@ class Analyser {
   Analyser(const KernelSource& source, const PlainOptions& options, int architecture,
            const std::stop_token& cancel)
       : options_(options),
-        outline_(read_outline(source.preprocessed())),
+        outline_(outline_for(source, architecture)),
         compiler_({.source = source, .architecture = architecture, .cancel = cancel}, outline_) {}
 
   Analysis run() && {
@@ -149,8 +156,9 @@ class Analyser {
     PassOptions& own = pass.options;
     inherit_shape(own, options_);
     infer_shape(pass, outline_);
-    if (!pass.why_shape.empty())
+    if (!pass.why_shape.empty()) {
       analysis_.notes.push_back(fmt::format("{}: {}", own.entry, pass.why_shape));
+    }
     if (pass.facts.dynamic_shared && pass.shared.empty()) {
       analysis_.notes.push_back(
           fmt::format("{}: it has an extern __shared__ array, so it gets all of 48 KiB; --shared "
@@ -208,6 +216,11 @@ class Analyser {
   static void finish_variable(Binding& binding) {
     if (binding.kind == Kind::frame) {
       fail_usage("'{}' is a variable, and only an argument can get the frame", binding.field.name);
+    }
+    for (const char* name :
+         {"step", "block_x", "block_y", "stride", "input_pitch", "input_stride"}) {
+      if (!binding.formula.uses(name)) continue;
+      fail_usage("'{}' is a variable, and only an argument can use '{}'", binding.field.name, name);
     }
     if (binding.kind != Kind::input || binding.layout != nullptr) return;
     binding.layout = binding.field.element ? usual_layout(*binding.field.element) : nullptr;

@@ -7,6 +7,7 @@
 
 #include "plain/conventions.hpp"
 #include "plain/defaults.hpp"
+#include "plain/shape.hpp"
 
 namespace ks::plain {
 namespace {
@@ -206,8 +207,12 @@ void describe_frame(Analysis& analysis, const PlainOptions& options, const Outli
                     frame.layout->pixel_bytes(), frame.layout->name));
   }
   if (frame.through == Field::Kind::pointer && frame.layout == nullptr) {
-    fail("a {} is no kind of pixel; say what '{}' holds, as in --layout rgb32f",
-         writer->field.element->spelling, writer->field.name);
+    const auto fits = std::ranges::find(all_layouts(), writer->element_bytes, &Layout::pixel_bytes);
+    fail(
+        "a {} is no kind of pixel; say what '{}' holds, as in --layout {}, or choose another "
+        "pointer with --bind NAME=frame",
+        writer->field.element->spelling, writer->field.name,
+        writer->element_bytes > 1 && fits != all_layouts().end() ? fits->name : "rgba8");
   }
   frame.takes_pitch = true;
   for (const BoundPass& pass : analysis.passes) {

@@ -32,8 +32,9 @@ void drop_chance_matches(std::vector<char>& matches, Size size, std::size_t pixe
     int run = 0;
     for (std::size_t i = 0; i < count; ++i) {
       run = matches[first + i * step] != 0 ? run + 1 : 0;
-      for (int back = 0; run >= needed && back < needed; ++back)
+      for (int back = 0; run >= needed && back < needed; ++back) {
         kept[first + (i - back) * step] = 1;
+      }
     }
   };
   keep_runs(0, 1, matches.size());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "source/declarations.hpp"
+
 namespace ks::plain {
 namespace {
 
@@ -22,17 +24,11 @@ bool is_type_keyword(const Token& token) {
   return words.contains(token.text);
 }
 
-bool is_opening(const Token& token) {
-  return token == "(" || token == "[" || token == "{";
-}
-
 /// The index of the last token of an attribute that starts at `at`; else `at`.
 std::size_t end_of_attribute(Tokens tokens, std::size_t at) {
   if (at + 1 == tokens.size()) return at;
   if (tokens[at] == "[" && tokens[at + 1] == "[") return closing_bracket(tokens, at);
-  const bool named =
-      tokens[at] == "__attribute__" || tokens[at] == "__align__" || tokens[at] == "alignas";
-  return named && tokens[at + 1] == "(" ? closing_bracket(tokens, at + 1) : at;
+  return is_attribute(tokens[at]) && tokens[at + 1] == "(" ? closing_bracket(tokens, at + 1) : at;
 }
 
 /// Whether the last token is the declared name, and not the end of the type.
@@ -84,6 +80,18 @@ std::vector<Declarator> read_declarators(Tokens declaration) {
     shared.assign(type.begin(), std::ranges::find(type, "*", &Token::text));
   }
   return declarators;
+}
+
+std::vector<Tokens> split_members(Tokens body) {
+  std::vector<Tokens> members;
+  while (!body.empty()) {
+    if (body.size() > 1 && body[1] == ":") {
+      body = body.subspan(2);
+    } else if (const Tokens member = take_declaration(body); !member.empty()) {
+      members.push_back(member);
+    }
+  }
+  return members;
 }
 
 std::size_t closing_angle(Tokens tokens, std::size_t open) {

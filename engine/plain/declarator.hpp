@@ -25,6 +25,9 @@ Declarator read_declarator(Tokens tokens);
 /// `float a, *b` declares two.
 std::vector<Declarator> read_declarators(Tokens declaration);
 
+/// The declarations between a class's braces, without `public:` and its like. None is empty.
+std::vector<Tokens> split_members(Tokens body);
+
 /// As split_at_commas(), but a comma between a template's < and > does not count.
 std::vector<Tokens> split_arguments(Tokens tokens);
 

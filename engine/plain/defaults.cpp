@@ -11,6 +11,8 @@ namespace {
 using Kind = Binding::Kind;
 using enum Field::Kind;
 
+constexpr std::size_t largest_pixel_bytes = 32;
+
 /// In a struct such as {pixels, width, height}, the numbers are about its one pointer.
 const Binding* pointer_beside(const BoundPass& pass, const Binding& number) {
   const Binding* found = nullptr;
@@ -31,8 +33,9 @@ const Binding* owner_of_pitch(const BoundPass& pass, const Binding& pitch, const
     if (other.is(pointer) && plain_name(other.field.name) == meaning.prefix) return &other;
     if (other.is(pointer) && &other < &pitch) before = &other;
     const auto its = meaning_of(other.field.name);
-    if (other.is(value) && its && (its->role == Role::pitch || its->role == Role::stride))
+    if (other.is(value) && its && (its->role == Role::pitch || its->role == Role::stride)) {
       ++pitches;
+    }
   }
   if (meaning.of_input) return pass.find(Kind::input);
   const Binding* frame = pass.find(Kind::frame);
@@ -52,7 +55,9 @@ class Binder {
   void bind_frame(bool has_layout) {
     if (pass_.find(Kind::frame) != nullptr) return;
     for (const bool must_write : {true, false}) {
-      const auto may_be = [&](const Binding& b) { return b.access.writes || !must_write; };
+      const auto may_be = [&](const Binding& b) {
+        return b.access.writes || (!must_write && !b.access.reads);
+      };
       if (Binding* found =
               first_free([&](auto& b) { return b.is(target) || (b.is(surface) && may_be(b)); })) {
         return bind(*found, "frame", found->is(target) ? "a ks::Target" : "a surface");
@@ -65,6 +70,12 @@ class Binder {
                     must_write ? "the first pointer that it writes"
                                : "the first pointer that is not const");
       }
+    }
+    // Its type says nothing, so describe_frame() will ask for a layout.
+    if (Binding* found = first_free([](const Binding& b) {
+          return b.is(pointer) && b.access.writes && b.element_bytes <= largest_pixel_bytes;
+        })) {
+      bind(*found, "frame", "the first pointer that it writes");
     }
   }
 

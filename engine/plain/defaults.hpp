@@ -16,14 +16,4 @@ void bind_defaults(BoundPass& pass, const Entry& entry, const Outline& outline, 
 /// Whether its name and its place make this argument the length of the frame's rows.
 bool is_frames_pitch(const BoundPass& pass, const Binding& binding);
 
-/// Sets the block and the grid from the indices that the kernel reads, and from the options.
-void infer_shape(BoundPass& pass, const Outline& outline);
-
-/// A size among the file's constants, such as DIM, or WIDTH and HEIGHT.
-struct NamedSize {
-  Size size;
-  std::string names;
-};
-std::optional<NamedSize> size_from_constants(const Outline& outline, bool is_2d);
-
 }  // namespace ks::plain

@@ -8,8 +8,9 @@ namespace ks::plain {
 
 PassEditor::PassEditor(PlainOptions& options, const std::string& chosen) : options_(options) {
   for (const std::string& text : options.passes) passes_.push_back(parse_pass(text));
-  if (needs_entry(options, passes_))
+  if (needs_entry(options, passes_)) {
     passes_.push_back({options.entry.empty() ? chosen : options.entry});
+  }
   // Each pass shows the shape that it has, wherever that was given.
   for (PassOptions& pass : passes_) inherit_shape(pass, options);
 }

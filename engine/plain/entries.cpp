@@ -178,8 +178,9 @@ void EntryCompiler::compile(std::vector<Entry>& entries) {
   const auto first_error =
       std::ranges::find(compiled.diagnostics, Diagnostic::Severity::error, &Diagnostic::severity);
   if (first_error != compiled.diagnostics.end() && is_about_entry(*first_error)) {
-    fail_usage("{} does not name one kernel, as a template's arguments or an overload may not: {}",
-               fmt::join(request.name_expressions, " or "), first_error->message);
+    fail_usage(
+        "'{}' does not name one kernel; check a template's arguments, or rename an overload: {}",
+        fmt::join(request.name_expressions, "' or '"), first_error->message);
   }
   // Errors in the added code only follow from those in the file.
   std::erase_if(compiled.diagnostics, [&](const Diagnostic& error) {

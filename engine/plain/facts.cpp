@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "source/text.hpp"
+
 namespace ks::plain {
 namespace {
 
 using Names = std::set<std::string>;
-
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 std::string_view operation(const PtxInstruction& instruction) {
   return std::string_view(instruction.opcode).substr(0, instruction.opcode.find('.'));
@@ -46,7 +44,7 @@ bool holds_float(const PtxFunction& function, const std::string& name) {
         std::ranges::count(made.operands[0].names, name) == 0) {
       return false;
     }
-    if (operation(made) == "cvt") return has(made.opcode, ".f32.");
+    if (operation(made) == "cvt") return contains(made.opcode, ".f32.");
     const std::vector<std::string>& from = made.operands[1].names;
     return made.opcode.ends_with(".f32") ||
            (operation(made) == "mov" && from.size() == 1 && from[0].starts_with("%f"));
@@ -55,11 +53,11 @@ bool holds_float(const PtxFunction& function, const std::string& name) {
 
 const Layout* stored_layout(const PtxFunction& function, const PtxInstruction& store) {
   const std::string& opcode = store.opcode;
-  const bool four = has(opcode, ".v4");
-  const bool two = has(opcode, ".v2");
-  if (has(opcode, ".b8")) return &find_layout(four ? "rgba8" : two ? "rg8" : "r8");
-  if (has(opcode, ".b16")) return &find_layout(four ? "rgba16f" : two ? "rgba8" : "r16f");
-  if (has(opcode, ".b64")) return &find_layout(two ? "rgba32f" : "rgba16f");
+  const bool four = contains(opcode, ".v4");
+  const bool two = contains(opcode, ".v2");
+  if (contains(opcode, ".b8")) return &find_layout(four ? "rgba8" : two ? "rg8" : "r8");
+  if (contains(opcode, ".b16")) return &find_layout(four ? "rgba16f" : two ? "rgba8" : "r16f");
+  if (contains(opcode, ".b64")) return &find_layout(two ? "rgba32f" : "rgba16f");
   if (four) return &find_layout("rgba32f");
   const std::vector<std::string>& values = store.operands.back().names;
   if (!values.empty() && holds_float(function, values[0])) {
@@ -128,9 +126,9 @@ KernelFacts read_facts(const PtxModule& module, const PtxFunction& kernel) {
       if (operation(instruction) == "sust" && facts.surface_layout == nullptr) {
         facts.surface_layout = stored_layout(*function, instruction);
       } else if (operation(instruction) == "tex") {
-        facts.integer_texture |= !has(instruction.opcode, ".v4.f");
+        facts.integer_texture |= !contains(instruction.opcode, ".v4.f");
         facts.linear_texture |=
-            has(instruction.opcode, ".1d.") && instruction.opcode.ends_with("s32");
+            contains(instruction.opcode, ".1d.") && instruction.opcode.ends_with("s32");
       }
       for (const PtxOperand& operand : instruction.operands) {
         for (const std::string& name : operand.names) note_name(facts, module, name);
@@ -159,8 +157,9 @@ Access argument_access(const PtxFunction& kernel, std::size_t argument, std::siz
 Access variable_access(const PtxModule& module, const PtxFunction& kernel,
                        const std::string& symbol) {
   Access access;
-  for (const PtxFunction* function : reachable(module, kernel))
+  for (const PtxFunction* function : reachable(module, kernel)) {
     access |= follow(*function, {symbol});
+  }
   if (module.variables.at(symbol).space == PtxVariable::Space::constant) access.writes = false;
   return access;
 }

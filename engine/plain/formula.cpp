@@ -11,12 +11,10 @@ namespace {
 
 std::vector<std::string> variables_of(Formula::Scope scope) {
   std::vector<std::string> names{"w", "h", "input_w", "input_h"};
-  if (scope >= Formula::Scope::frame) {
-    names.insert(names.end(), {"time", "frame", "mouse_x", "mouse_y", "mouse_down"});
-  }
-  if (scope >= Formula::Scope::launch) {
+  if (scope == Formula::Scope::launch) {
     names.insert(names.end(),
-                 {"step", "block_x", "block_y", "pitch", "stride", "input_pitch", "input_stride"});
+                 {"time", "frame", "mouse_x", "mouse_y", "mouse_down", "step", "block_x", "block_y",
+                  "pitch", "stride", "input_pitch", "input_stride"});
   }
   return names;
 }

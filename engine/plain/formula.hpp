@@ -11,11 +11,10 @@ namespace ks::plain {
 /// Comma-separated expressions over the frame's variables and the file's own constants.
 class Formula {
  public:
-  /// Which variables there are. Each level has those of the ones before.
+  /// Which variables there are.
   enum class Scope {
     sizes,   // w, h, input_w, input_h
-    frame,   // time, frame, mouse_x, mouse_y, mouse_down
-    launch,  // step, block_x, block_y, pitch, stride, input_pitch, input_stride
+    launch,  // also the clock, the mouse, the step, the block and the rows' lengths
   };
 
   Formula() = default;

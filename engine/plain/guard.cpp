@@ -113,8 +113,8 @@ class Judge {
         situation_.layout->order.size() == 1 && wider != nullptr && times > 2.9;
     fail("{}",
          said(fmt::format("overruns the frame: it writes {}{} bytes, where {} in {} has {}; {}give "
-                          "the size that it was "
-                          "written for with --size, or its rows' length with --layout {},PITCH",
+                          "the size that it was written for with --size, or its rows' length with "
+                          "--layout {},PITCH",
                           end + pixel_ > padding_.bytes + padding_.after ? "at least " : "", end,
                           to_string(situation_.size), situation_.layout->name, padding_.bytes,
                           may_be_wider ? fmt::format("try --layout {}, or ", wider->name) : "",
@@ -138,8 +138,8 @@ class Judge {
     if (reach_of(analysis_, exact).width != situation_.size.width) {
       fail("{}", said(fmt::format(
                      "overruns each row: it has no bounds check, and its grid is {} pixels wide "
-                     "where the frame "
-                     "is {}; add the check, or choose a --size or a --block that divides evenly",
+                     "where the frame is {}; add the check, or choose a --size or a --block that "
+                     "divides evenly",
                      reach_.width, situation_.size.width)));
     }
     verdict_.exact_blocks = true;
@@ -260,8 +260,9 @@ std::size_t drawing_pitch(const Analysis& analysis, const Situation& situation,
       frame.pitch.count(situation.variables(), "the bytes in a row", row, 1 << 24);
   const std::size_t unit =
       std::max(situation.layout->sample_size(), std::gcd<std::size_t>(frame.element_bytes, 16));
-  if (pitch % unit != 0)
+  if (pitch % unit != 0) {
     fail_usage("rows of {} bytes would be misaligned; they must be a multiple of {}", pitch, unit);
+  }
   return pitch;
 }
 
@@ -282,8 +283,7 @@ void refuse_buffer_overrun(const Analysis& analysis, const std::string& name, st
   const std::string& count = analysis.buffers.at(name).count.text();
   fail(
       "a pass overruns the buffer '{0}': it writes up to byte {1} of {2}; give it more elements, "
-      "as "
-      "in buffer({0}, {3}*({4}))",
+      "as in buffer({0}, {3}*({4}))",
       name, end, bytes, divide_up(end, bytes), count);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "plain/shape.hpp"
+
 namespace ks::plain {
 namespace {
 
@@ -11,13 +13,7 @@ using Kind = Binding::Kind;
 constexpr double max_buffer_bytes = 0x1p38;
 
 Size block_of(const BoundPass& pass, const Situation& situation) {
-  const auto chosen =
-      pass.options.block || pass.options.once ? pass.options.block : situation.block;
-  if (chosen) {
-    // Where threadIdx.y is never read, threads along y would only repeat the others.
-    const bool flatten = !pass.facts.thread_y && pass.options.grid.empty();
-    return flatten ? Size{chosen->width * chosen->height, 1} : *chosen;
-  }
+  if (const auto chosen = chosen_block(pass, situation.block)) return *chosen;
   Size block = pass.block;
   if (situation.exact_blocks && pass.facts.is_2d() && !pass.facts.counts_on_its_block() &&
       !pass.facts.dynamic_shared) {

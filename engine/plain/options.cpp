@@ -1,7 +1,6 @@
 #include "plain/options.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -80,10 +79,8 @@ void inherit_shape(PassOptions& pass, const PlainOptions& options) {
 }
 
 int parse_repeats(std::string_view text) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size() || count < 1 ||
-      count > max_repeats) {
+  const int count = read_exactly<int>(text).value_or(0);
+  if (count < 1 || count > max_repeats) {
     fail_usage("'repeat' takes a count from 1 to {}, not '{}'", max_repeats, text);
   }
   return count;

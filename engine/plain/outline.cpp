@@ -1,22 +1,11 @@
 #include "plain/outline.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/error.hpp"
 
 namespace ks::plain {
 namespace {
-
-bool mentions(Tokens tokens, std::initializer_list<std::string_view> words) {
-  return find_outside_brackets(tokens, words) < tokens.size();
-}
-
-bool is_attribute(const Token& token) {
-  return token == "__launch_bounds__" || token == "__cluster_dims__" || token == "__maxnreg__" ||
-         token == "__attribute__" || token == "__align__" || token == "alignas" ||
-         token == "noexcept";
-}
 
 /// Where a function's arguments open: at the last '(' after a name that is not an attribute.
 std::optional<std::size_t> find_arguments(Tokens head) {
@@ -34,24 +23,10 @@ class OutlineReader {
   explicit OutlineReader(Outline& outline) : outline_(outline) {}
 
   void read(Tokens tokens) {
-    while (!tokens.empty()) {
-      if (tokens[0] == "inline" && tokens.size() > 1 && tokens[1] == "namespace") {
-        tokens = tokens.subspan(1);
-      }
-      const bool linkage = tokens.size() > 2 && tokens[0] == "extern" && tokens[2] == "{";
-      if (tokens[0] == "namespace" || linkage) {
-        const std::size_t open = find_outside_brackets(tokens, {"{", ";"});
-        if (open == tokens.size()) return;
-        if (tokens[open] == "{")
-          scopes_.push_back(linkage ? "" : spell(tokens.subspan(1, open - 1)));
-        tokens = tokens.subspan(open + 1);
-      } else if (tokens[0] == "}") {
-        if (!scopes_.empty()) scopes_.pop_back();
-        tokens = tokens.subspan(1);
-      } else if (const Tokens declaration = take_declaration(tokens); !declaration.empty()) {
-        outline_.known.learn(declaration);
-        read_declaration(declaration);
-      }
+    for (const auto& [declaration, scope] : split_file(tokens)) {
+      scope_ = scope;
+      outline_.known.learn(declaration);
+      read_declaration(declaration);
     }
   }
 
@@ -67,8 +42,8 @@ class OutlineReader {
     const bool has_body = end < declaration.size() && declaration[end] == "{";
     if (const auto open = find_arguments(head)) {
       if (has_body) read_function(head, *open, declaration.subspan(end), std::move(parameters));
-    } else if (has_body && !mentions(head, {"enum"}) &&
-               mentions(head, {"struct", "class", "union"})) {
+    } else if (has_body && !has_outside_brackets(head, {"enum"}) &&
+               has_outside_brackets(head, {"struct", "class", "union"})) {
       read_record(declaration, end, std::move(parameters));
     } else if (head[0] == "using" && head.size() == 2 && end < declaration.size()) {
       outline_.aliases[head[1].text] = read_declarator(declaration.subspan(end + 1));
@@ -82,7 +57,7 @@ class OutlineReader {
   void read_function(Tokens head, std::size_t open, Tokens body,
                      std::vector<Declarator> parameters) {
     const Token& name = head[open - 1];
-    if (!mentions(head, {"__global__"})) {
+    if (!has_outside_brackets(head, {"__global__"})) {
       TokenList& bodies = outline_.functions[name.text];
       bodies.insert(bodies.end(), body.begin(), body.end());
       return;
@@ -91,12 +66,12 @@ class OutlineReader {
     for (std::size_t at = open - 1; at >= 2 && head[at - 1] == "::"; at -= 2) {
       qualified.insert(0, head[at - 2].text + "::");
     }
-    for (const std::string& scope : std::views::reverse(scopes_)) {
-      if (!scope.empty()) qualified.insert(0, scope + "::");
-    }
     const Tokens list = head.subspan(open + 1, closing_bracket(head, open) - open - 1);
-    outline_.kernels.push_back(
-        {qualified, std::move(parameters), read_arguments(list), {body.begin(), body.end()}, name});
+    outline_.kernels.push_back({scope_ + qualified,
+                                std::move(parameters),
+                                read_arguments(list),
+                                {body.begin(), body.end()},
+                                name});
   }
 
   void read_record(Tokens declaration, std::size_t open, std::vector<Declarator> parameters) {
@@ -106,6 +81,9 @@ class OutlineReader {
     const Record record{std::move(parameters),
                         {head.begin(), head.end()},
                         {declaration.begin() + open + 1, declaration.begin() + close}};
+    for (const Tokens member : split_members(record.body)) {
+      if (member[0] == "enum") outline_.known.learn(member);
+    }
     const std::size_t name_end = find_outside_brackets(head, {":", "final"});
     if (name_end > 1 && head[name_end - 1].kind == TokenKind::identifier) {
       outline_.records[head[name_end - 1].text] = record;
@@ -122,7 +100,8 @@ class OutlineReader {
   }
 
   void read_variables(Tokens declaration, Tokens head) {
-    const bool on_device = mentions(head, {"__constant__", "__device__", "__managed__"});
+    const bool on_device =
+        has_outside_brackets(head, {"__constant__", "__device__", "__managed__"});
     for (Declarator& variable : read_declarators(declaration)) {
       if (variable.name.empty()) continue;
       const TokenList& type = variable.type;
@@ -130,13 +109,15 @@ class OutlineReader {
           !outline_.texture_reference) {
         outline_.texture_reference = variable.place;
       }
-      if (mentions(head, {"const", "constexpr"})) outline_.constant_names.push_back(variable.name);
+      if (has_outside_brackets(head, {"const", "constexpr"})) {
+        outline_.constant_names.push_back(variable.name);
+      }
       if (on_device) outline_.variables.push_back(std::move(variable));
     }
   }
 
   Outline& outline_;
-  std::vector<std::string> scopes_;
+  std::string scope_;
 };
 
 }  // namespace
@@ -153,10 +134,7 @@ std::optional<double> Outline::constant(const std::string& name) const {
 Outline read_outline(PreprocessedSource source) {
   Outline outline{std::move(source)};
   OutlineReader(outline).read(outline.source.tokens);
-  // Macros come by name, so one may be met before another that it uses.
-  for (int round = 0; round < 3; ++round) {
-    for (const auto& [name, body] : outline.source.macros) outline.known.learn_macro(name, body);
-  }
+  outline.known.learn_macros(outline.source);
   for (const auto& [name, body] : outline.source.macros) outline.constant_names.push_back(name);
   std::ranges::stable_partition(outline.kernels,
                                 [](const Signature& kernel) { return kernel.place.file == 0; });

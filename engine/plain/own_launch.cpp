@@ -1,53 +1,80 @@
 #include "plain/own_launch.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
+#include "source/text.hpp"
 
 namespace ks::plain {
 namespace {
 
-/// The file's constants, and those that a function has declared in `before`.
-Declarations known_after(const Outline& outline, Tokens before) {
-  Declarations known = outline.known;
-  for (std::size_t at = 0; at < before.size(); ++at) {
-    if (before[at] != "const" && before[at] != "constexpr") continue;
-    Tokens rest = before.subspan(at);
-    known.learn(take_declaration(rest));
-  }
-  return known;
-}
+constexpr int max_depth = 4;
 
-/// What the variable was last given in `before`: "(16, 16)", "{16, 16}" or "dim3(16, 16)".
-Tokens value_of(const Token& variable, Tokens before) {
-  for (std::size_t at = before.size() - 1; at-- > 0;) {
-    if (before[at] != variable.text) continue;
-    const Tokens rest = before.subspan(at + 1);
-    if (rest[0] == ".") {
-      if (rest.size() > 2 && rest[2] == "=") fail("it is set member by member");
-    } else if (rest[0] == "(" || rest[0] == "{" || rest[0] == "=") {
-      const std::size_t start = rest[0] == "=" ? 1 : 0;
-      return rest.first(find_outside_brackets(rest, {";", ","})).subspan(start);
+/// What `before` gives a variable, or its member, after an = or in brackets: "16", "(16, 16)".
+/// Empty where it gives none. Throws where the value at the launch may be another.
+Tokens value_of(Tokens before, const std::string& variable, std::string_view member = "") {
+  Tokens value;
+  for (std::size_t at = 1; at + 3 < before.size(); ++at) {
+    if (before[at] != variable || before[at - 1] == "." || before[at - 1] == "->") continue;
+    if (!member.empty() && (before[at + 1] != "." || before[at + 2] != member)) continue;
+    const Tokens rest = before.subspan(at + (member.empty() ? 1 : 3));
+    const auto changes = [](const Token& token) {
+      return token == "++" || token == "--" ||
+             (token.text.size() == 2 && token.text[1] == '=' &&
+              contains("+-*/%&|^", token.text.substr(0, 1)));
+    };
+    const bool is_given = rest[0] == "=" || rest[0] == "(" || rest[0] == "{";
+    if (changes(rest[0]) ||
+        (rest.size() > 1 && (rest[0] == "<<" || rest[0] == ">>") && rest[1] == "=") ||
+        changes(before[at - 1]) || before[at - 1] == "&" || (is_given && !value.empty())) {
+      fail("it changes");
+    }
+    if (is_given) {
+      value = rest.first(find_outside_brackets(rest, {";", ","})).subspan(rest[0] == "=" ? 1 : 0);
     }
   }
-  return {&variable, 1};
+  return value;
+}
+
+/// The sides in "dim3(16, 16)", "{16, 16}", "(16)" or "16".
+std::vector<Tokens> sides_of(Tokens value) {
+  if (!value.empty() && value[0] == "dim3") value = value.subspan(1);
+  if (!value.empty() && is_opening(value[0]) && closing_bracket(value, 0) + 1 == value.size()) {
+    value = value.subspan(1, value.size() - 2);
+  }
+  return split_at_commas(value);
+}
+
+/// Over the function's own variables, and then the file's constants.
+Number evaluate(const Outline& outline, Tokens expression, Tokens before, int depth = 0) {
+  if (depth > max_depth) fail("it depends on too much");
+  return Expression::constant(expression, [&](const std::string& name) {
+    const std::vector<Tokens> own = sides_of(value_of(before, name));
+    if (own.size() != 1) return outline.known.evaluate(lex(name).tokens);
+    return evaluate(outline, own[0], before, depth + 1);
+  });
 }
 
 Size read_block(const Outline& outline, Tokens block, Tokens before) {
-  if (block.size() == 1 && block[0].kind == TokenKind::identifier)
-    block = value_of(block[0], before);
-  if (!block.empty() && block[0] == "dim3") block = block.subspan(1);
-  if (!block.empty() && (block[0] == "(" || block[0] == "{") &&
-      closing_bracket(block, 0) + 1 == block.size()) {
-    block = block.subspan(1, block.size() - 2);
+  std::vector<Tokens> given = sides_of(block);
+  if (block.size() == 1 && block[0].kind == TokenKind::identifier) {
+    const Tokens whole = value_of(before, block[0].text);
+    const bool by_member = !value_of(before, block[0].text, "x").empty();
+    if (!whole.empty() || by_member) given = sides_of(whole);
+    given.resize(3);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const Tokens member = value_of(before, block[0].text, std::string_view("xyz").substr(i, 1));
+      if (!member.empty()) given[i] = member;
+    }
   }
-  const Declarations known = known_after(outline, before);
-  std::vector<double> sides;
-  for (const Tokens side : split_at_commas(block)) sides.push_back(known.evaluate(side).value);
-  if (sides.empty()) fail("it has no size");
-  sides.resize(3, 1);
-  if (sides[0] < 1 || sides[1] < 1 || sides[2] != 1 || sides[0] * sides[1] > 1024)
+  given.resize(3);
+  std::array<double, 3> sides{0, 1, 1};
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (!given[i].empty()) sides.at(i) = evaluate(outline, given[i], before).value;
+  }
+  if (sides[0] < 1 || sides[1] < 1 || sides[2] != 1 || sides[0] * sides[1] > 1024) {
     fail("it is no 2D block");
+  }
   return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
@@ -65,7 +92,7 @@ std::optional<Size> own_block(const Outline& outline, const std::string& kernel)
       const std::vector<Tokens> shape =
           split_at_commas(rest.first(find_outside_brackets(rest, {">>"})));
       try {
-        if (shape.size() > 1) return read_block(outline, shape[1], body.first(open));
+        if (shape.size() > 1) return read_block(outline, shape[1], body.first(open + 1));
       } catch (const Error&) {
         continue;  // it is only known at run time
       }

@@ -1,12 +1,8 @@
 #include "plain/ptx.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
 #include "source/text.hpp"
 
@@ -14,10 +10,6 @@ namespace ks::plain {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
-
-bool has(std::string_view text, std::string_view part) {
-  return text.find(part) != none;
-}
 
 std::size_t leading_number(std::string_view text) {
   std::size_t value = 0;
@@ -65,7 +57,7 @@ PtxFunction::Parameter read_declaration(std::string_view text) {
   const std::size_t bracket = text.find('[');
   for (const std::string_view word : words_of(text.substr(0, bracket))) {
     if (is_name(word)) declared.name = word;
-    if (word.size() > 2 && word[0] == '.' && has("busf", word.substr(1, 1)) &&
+    if (word.size() > 2 && word[0] == '.' && contains("busf", word.substr(1, 1)) &&
         leading_number(word.substr(2)) > 0) {
       declared.bytes = leading_number(word.substr(2)) / 8;
     }
@@ -78,12 +70,12 @@ void read_variable(PtxModule& module, std::string_view text) {
   const std::size_t equals = text.find('=');
   const std::string_view head = text.substr(0, equals);
   PtxVariable variable{.has_value = equals != none};
-  if (has(head, ".const ")) {
+  if (contains(head, ".const ")) {
     variable.space = PtxVariable::Space::constant;
-  } else if (has(head, ".shared ")) {
-    variable.space =
-        has(head, ".extern ") ? PtxVariable::Space::dynamic_shared : PtxVariable::Space::shared;
-  } else if (!has(head, ".global ")) {
+  } else if (contains(head, ".shared ")) {
+    variable.space = contains(head, ".extern ") ? PtxVariable::Space::dynamic_shared
+                                                : PtxVariable::Space::shared;
+  } else if (!contains(head, ".global ")) {
     return;
   }
   const auto [name, bytes] = read_declaration(head);
@@ -93,11 +85,11 @@ void read_variable(PtxModule& module, std::string_view text) {
 }
 
 PtxOperand read_operand(std::string_view text) {
-  PtxOperand operand{.is_address = has(text, "[")};
+  PtxOperand operand{.is_address = contains(text, "[")};
   for (const std::string_view word : words_of(text)) {
     if (is_name(word)) operand.names.emplace_back(word);
   }
-  if (has(text, "+")) operand.offset = leading_number(text.substr(text.find('+') + 1));
+  if (contains(text, "+")) operand.offset = leading_number(text.substr(text.find('+') + 1));
   return operand;
 }
 
@@ -122,9 +114,9 @@ void read_instruction(PtxFunction& function, std::string_view text) {
     if (at == text.size() || (text[at] == ',' && depth == 0)) {
       instruction.operands.push_back(read_operand(text.substr(start, at - start)));
       start = at + 1;
-    } else if (has("[{(", text.substr(at, 1))) {
+    } else if (contains("[{(", text.substr(at, 1))) {
       ++depth;
-    } else if (has("]})", text.substr(at, 1))) {
+    } else if (contains("]})", text.substr(at, 1))) {
       --depth;
     }
   }
@@ -132,7 +124,7 @@ void read_instruction(PtxFunction& function, std::string_view text) {
 }
 
 PtxFunction read_function(std::string_view head, std::string_view body) {
-  PtxFunction function{.is_kernel = has(head, ".entry")};
+  PtxFunction function{.is_kernel = contains(head, ".entry")};
   head.remove_prefix(head.find(function.is_kernel ? ".entry" : ".func"));
   if (trim(head.substr(5)).starts_with('(')) head.remove_prefix(head.find(')'));  // its result
   const std::vector<std::string_view> words = words_of(head);
@@ -141,7 +133,7 @@ PtxFunction read_function(std::string_view head, std::string_view body) {
   }
   if (const std::size_t open = head.find('('); open != none) {
     for (const auto part : split(head.substr(open, head.find(')', open) - open), ',')) {
-      if (has(part, ".param")) function.parameters.push_back(read_declaration(part));
+      if (contains(part, ".param")) function.parameters.push_back(read_declaration(part));
     }
   }
   if (const std::size_t bounds = head.find(".maxntid"); bounds != none) {
@@ -174,7 +166,7 @@ PtxModule read_ptx(std::string_view text) {
   for (std::size_t end = 0; (end = rest.find_first_of(";{=")) != none;
        rest.remove_prefix(end + 1)) {
     const std::string_view head = rest.substr(0, end);
-    const bool is_function = has(head, ".entry") || has(head, ".func");
+    const bool is_function = contains(head, ".entry") || contains(head, ".func");
     if (rest[end] == '{') {
       end = closing_brace(rest, end);
       if (is_function) {
@@ -186,13 +178,6 @@ PtxModule read_ptx(std::string_view text) {
     }
   }
   return module;
-}
-
-std::string demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;  // "f" alone would be read as the type float
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : symbol;
 }
 
 }  // namespace ks::plain

@@ -51,7 +51,4 @@ struct PtxModule {
 
 PtxModule read_ptx(std::string_view text);
 
-/// A symbol as C++ spells it, such as "void blur<3>(float*, int)". Other names stay as they are.
-std::string demangle(const std::string& symbol);
-
 }  // namespace ks::plain

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plain/shape.hpp"
+
 namespace ks::plain {
 namespace {
 
@@ -17,8 +19,9 @@ std::string describe_frame(const Analysis& analysis, const Binding& binding, For
   const Layout& layout = analysis.frame_layout(format);
   std::string text = fmt::format("the frame, as {}", layout.name);
   if (binding.from_input) text += ", starting as the input";
-  if (!analysis.frame.pitch.empty())
+  if (!analysis.frame.pitch.empty()) {
     text += fmt::format(", in rows of {} bytes", analysis.frame.pitch.text());
+  }
   if (&layout != &layout_of(format) && !analysis.view) {
     text += fmt::format(", converted to {}", format_info(format).name);
   }
@@ -44,8 +47,9 @@ std::string table(const Analysis& analysis, const std::vector<Binding>& bindings
   for (const Binding& binding : bindings) {
     rows.push_back({binding.field.name, binding.field.spelling, describe(analysis, binding, format),
                     binding.why});
-    for (std::size_t i = 0; i < widths.size(); ++i)
+    for (std::size_t i = 0; i < widths.size(); ++i) {
       widths[i] = std::max(widths[i], rows.back()[i].size());
+    }
   }
   std::string text;
   for (const auto& [name, type, gets, why] : rows) {
@@ -90,16 +94,16 @@ std::string describe(const KernelFigures& kernel) {
 std::string describe(const BoundPass& pass, std::optional<Size> block) {
   const PassOptions& options = pass.options;
   std::string text = options.once ? "once, at the start" : "each frame";
-  if (options.repeat > 1)
+  if (options.repeat > 1) {
     text = fmt::format("{} times {}", options.repeat, options.once ? "at the start" : "a frame");
+  }
   if (options.joined) text = "in turn with the pass before";
-  if (options.once) block.reset();
-  text +=
-      fmt::format("; blocks of {} on a grid of {}",
-                  to_string(options.block.value_or(block.value_or(pass.block))), pass.grid.text());
+  text += fmt::format("; blocks of {} on a grid of {}",
+                      to_string(chosen_block(pass, block).value_or(pass.block)), pass.grid.text());
   if (!pass.shared.empty()) text += fmt::format("; {} bytes of shared memory", pass.shared.text());
-  for (const auto& [first, second] : options.swaps)
+  for (const auto& [first, second] : options.swaps) {
     text += fmt::format("; then {} and {} swap", first, second);
+  }
   return text;
 }
 
@@ -123,8 +127,9 @@ std::string report(const Analysis& analysis, std::optional<Format> format,
     text += fmt::format("\nThe buffer '{}' is shown, as {}.\n", analysis.view->buffer,
                         analysis.view->layout->name);
   }
-  if (!analysis.notes.empty())
+  if (!analysis.notes.empty()) {
     text += fmt::format("\nInferred\n  {}\n", fmt::join(analysis.notes, "\n  "));
+  }
   return text;
 }
 

@@ -1,7 +1,8 @@
+#include "plain/shape.hpp"
+
 #include <algorithm>
 
 #include "plain/conventions.hpp"
-#include "plain/defaults.hpp"
 #include "plain/own_launch.hpp"
 
 namespace ks::plain {
@@ -9,8 +10,9 @@ namespace {
 
 std::optional<int> side_called(const Outline& outline, const std::string& name) {
   const auto value = outline.constant(name);
-  if (!value || *value < 2 || *value > max_frame_side || *value != static_cast<int>(*value))
+  if (!value || *value < 2 || *value > max_frame_side || *value != static_cast<int>(*value)) {
     return {};
+  }
   return static_cast<int>(*value);
 }
 
@@ -76,6 +78,13 @@ void infer_shape(BoundPass& pass, const Outline& outline) {
   if (pass.shared.size() > 1) {
     fail_usage("shared memory is one number of bytes, not '{}'", pass.shared.text());
   }
+}
+
+std::optional<Size> chosen_block(const BoundPass& pass, std::optional<Size> for_all) {
+  const auto block = pass.options.block || pass.options.once ? pass.options.block : for_all;
+  // Where threadIdx.y is never read, threads along y would only repeat the others.
+  if (!block || pass.facts.thread_y || !pass.options.grid.empty()) return block;
+  return Size{block->width * block->height, 1};
 }
 
 std::optional<NamedSize> size_from_constants(const Outline& outline, bool is_2d) {

@@ -47,8 +47,9 @@ void fit_texture(Binding& input, const KernelFacts& facts, const Entry& entry,
   if (input.layout == nullptr) {
     input.layout =
         type ? usual_layout(*type) : &find_layout(sampling.integers ? "rgba8" : "rgba32f");
-    if (type && type->bytes < input.layout->pixel_bytes())
+    if (type && type->bytes < input.layout->pixel_bytes()) {
       input.layout = with_channels(*input.layout, "r");
+    }
   }
   const Layout& layout = *input.layout;
   sampling.packed = type && sampling.integers && type->is_scalar() && type->bytes == 4 &&

@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "core/error.hpp"
+#include "plain/conventions.hpp"
+#include "source/text.hpp"
 
 namespace ks::plain {
 namespace {
@@ -59,6 +61,14 @@ std::optional<Type> library_type(const std::string& spelling) {
   return value_type(spelling, value, value.alignment());
 }
 
+/// "red" and "R" give "r".
+std::string channel_name(const std::string& member) {
+  const std::string name = plain_name(member);
+  if (contains(member, ".")) return member;
+  const bool spelled_out = name == "red" || name == "green" || name == "blue" || name == "alpha";
+  return spelled_out ? name.substr(0, 1) : name;
+}
+
 /// A class such as `struct { float x, y, z; }` or `struct { float e[3]; }` is one vector.
 void join_components(Type& type) {
   Field joined = type.fields.front();
@@ -69,7 +79,7 @@ void join_components(Type& type) {
         field.value != joined.value || !field.choices.empty()) {
       return;
     }
-    names += field.name;
+    names += channel_name(field.name);
     if (i == 0 || i >= 4 || !field.initial) continue;
     if (!joined.initial) joined.initial = {1, 1, 1, 1};
     joined.initial->at(i) = field.initial->at(0);
@@ -78,7 +88,8 @@ void join_components(Type& type) {
   if (count == 1 && joined.value.components == 1) return;
   if (count > 1) {
     if (count > 4 || names.size() != count || joined.value.components != 1) return;
-    if (names.find_first_not_of("rgba") == std::string::npos) {
+    if (names.find_first_not_of("rgba") == std::string::npos && contains(names, "r") &&
+        contains(names, "g")) {
       joined.order = names;
     } else if (!std::string_view("xyzw").starts_with(names)) {
       return;
@@ -192,45 +203,64 @@ class TypeReader {
     const Record& record = outline_.records.at(unqualified(name.name));
     const Substitution substitution(record.template_parameters, name.arguments);
     const Tokens head = record.head;
-    if (find_outside_brackets(head, {":", "union"}) < head.size()) {
-      fail("'{}' is a union or has a base class", spelling);
-    }
-    Type type{spelling};
+    if (has_outside_brackets(head, {":"})) fail("'{}' has a base class", spelling);
+    Type type =
+        members(spelling, record.body, has_outside_brackets(head, {"union"}), substitution, depth);
     if (const std::size_t open = find_outside_brackets(head, {"("}); open < head.size()) {
       const Tokens alignment = head.subspan(open, closing_bracket(head, open) - open + 1);
-      type.alignment = std::clamp(outline_.known.evaluate(alignment).value, 1.0, 4096.0);
+      type.alignment =
+          std::clamp(outline_.known.evaluate(alignment).value, 1.0 * type.alignment, 4096.0);
     }
-    for (Tokens body = record.body; !body.empty();) {
-      if (body.size() > 1 && body[1] == ":") {  // public: and its like
-        body = body.subspan(2);
+    type.bytes = round_up(type.bytes, type.alignment);
+    join_components(type);
+    return type;
+  }
+
+  /// A union is read as the first of its largest members.
+  Type members(const std::string& spelling, Tokens body, bool is_union,
+               const Substitution& substitution, int depth) {
+    if (depth > max_depth) fail("it is nested too deeply");
+    Type type{spelling};
+    const auto add = [&](const Type& part, const std::string& name) {
+      type.alignment = std::max(type.alignment, part.alignment);
+      if (is_union && part.bytes <= type.bytes) return;
+      if (is_union) type = {spelling, 0, type.alignment};
+      append(type, part, name);
+    };
+    for (const Tokens member : split_members(body)) {
+      const bool is_nameless = member.size() > 2 && member[1] == "{" && member.back() == "}" &&
+                               (member[0] == "union" || member[0] == "struct");
+      if (is_nameless) {
+        add(members(spelling, member.subspan(2, member.size() - 3), member[0] == "union",
+                    substitution, depth + 1),
+            "");
         continue;
       }
-      for (const Declarator& member : read_members(spelling, take_declaration(body))) {
-        append(type, declared(member, substitution, depth + 1), member.name);
+      for (const Declarator& each : read_members(spelling, member)) {
+        add(declared(each, substitution, depth + 1), each.name);
       }
     }
     if (type.fields.empty()) fail("'{}' has no members", spelling);
     type.bytes = round_up(type.bytes, type.alignment);
-    join_components(type);
     return type;
   }
 
   static std::vector<Declarator> read_members(const std::string& owner, Tokens member) {
     const Tokens head = member.first(find_outside_brackets(member, {"=", "{"}));
     const auto has = [&](std::initializer_list<std::string_view> words) {
-      return find_outside_brackets(head, words) < head.size();
+      return has_outside_brackets(head, words);
     };
-    if (has({"virtual", "union", "alignas", "__align__"})) {
-      fail("'{}' has a virtual function, a union or an aligned member", owner);
+    if (has({"virtual", "alignas", "__align__"})) {
+      fail("'{}' has a virtual function or an aligned member", owner);
     }
     if (head.empty() ||
         has({"(", "static", "using", "typedef", "operator", "friend", "template"})) {
       return {};
     }
     if (head.size() < member.size() && member[head.size()] == "{" &&
-        has({"struct", "class", "enum"})) {
-      if (member.back() == "}" && head.size() > 1) return {};
-      fail("'{}' has a member whose type has no name", owner);
+        has({"struct", "class", "union", "enum"})) {
+      if (member.back() == "}") return {};
+      fail("'{}' defines a type and a member of it at once", owner);
     }
     if (has({":"})) fail("'{}' has a bit field", owner);
     return read_declarators(member);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plain/assembly.hpp"
+#include "plain/conventions.hpp"
 
 namespace ks::plain {
 namespace {
@@ -33,6 +34,13 @@ std::vector<Binding> bindings_of(const Outline& outline, Declarator declarator, 
   return bindings;
 }
 
+const char* likely_value(const std::string& name) {
+  const auto meaning = meaning_of(name);
+  if (meaning && meaning->role == Role::width) return meaning->of_input ? "input_w" : "w";
+  if (meaning && meaning->role == Role::height) return meaning->of_input ? "input_h" : "h";
+  return meaning && meaning->role == Role::time ? "time" : "...";
+}
+
 }  // namespace
 
 void find_variables(Analysis& analysis, const Outline& outline, const PtxModule& module) {
@@ -60,10 +68,11 @@ void warn_of_unset_variables(Analysis& analysis) {
         std::ranges::any_of(variable.bindings, &Binding::chosen)) {
       continue;
     }
+    const std::string& name = variable.bindings.front().field.name;
     analysis.warnings.push_back(fmt::format(
         "'{}' is read but never set, so it is 0: host code does not run here; set it with --bind "
-        "{}=...",
-        variable.name, variable.bindings.front().field.name));
+        "{}={}",
+        variable.name, name, likely_value(name)));
   }
 }
 

@@ -52,12 +52,7 @@ std::shared_ptr<const Program> load_file_program(const std::string& kernel,
                                                  const std::stop_token& cancel) {
   const KernelSource source = read_kernel(kernel, options);
   if (is_per_pixel(source)) return load_pixel_program(source, device, cancel);
-  if (device == nullptr) {
-    fail(
-        "'{}' has plain __global__ kernels, which need a GPU; the CPU runs only files with "
-        "'__device__ float4 shade(ks::Pixel p)'",
-        kernel);
-  }
+  if (device == nullptr) refuse_plain_on_cpu(kernel);
   ProgramInfo info = describe_plain_file(
       source, plain::analyse(source, options.plain, device->architecture, cancel));
   log_warnings(*info.compiled);

@@ -23,9 +23,7 @@ class PlainProgram final : public Program {
     return runner(frame).plan(frame);
   }
 
-  void run_on_cpu(const FrameInputs& /*frame*/) const override {
-    fail("'{}' has plain __global__ kernels, which need a GPU", info().name);
-  }
+  void run_on_cpu(const FrameInputs& /*frame*/) const override { refuse_plain_on_cpu(info().name); }
 
  private:
   [[nodiscard]] plain::Runner& runner(const FrameInputs& frame) const {
@@ -79,6 +77,13 @@ ProgramInfo describe_plain_file(const KernelSource& source, plain::Analysis anal
       .takes_block = takes_any_block(analysis)};
   info.analysis = std::make_shared<plain::Analysis>(std::move(analysis));
   return info;
+}
+
+void refuse_plain_on_cpu(const std::string& file) {
+  fail(
+      "'{}' has plain __global__ kernels, which need a GPU; the CPU runs only files with "
+      "'__device__ float4 shade(ks::Pixel p)'",
+      file);
 }
 
 std::shared_ptr<const Program> make_plain_program(ProgramInfo info, const CudaDevice& device) {

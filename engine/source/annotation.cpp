@@ -1,6 +1,7 @@
 #include "source/annotation.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/error.hpp"
 #include "source/text.hpp"
@@ -26,16 +27,18 @@ bool continues(const Comment& above, const Comment& below) {
 }
 
 bool read_range(Control& control, std::string_view tag, const Declarations& known) {
-  const std::vector<Token> tokens = lex(tag).tokens;
+  std::string pair(tag);
+  if (const std::size_t dots = pair.find(".."); dots != std::string::npos) {
+    pair.replace(dots, 2, ",");
+  }
+  const std::vector<Token> tokens = lex(pair).tokens;
   const std::vector<Tokens> ends = split_at_commas(tokens);
   if (ends.size() != 2) return false;
   const auto real = [&](Tokens end) {
-    // Through double, so that [0, 1/2] is not empty.
-    const std::string text = spell(end);
     if (std::ranges::count(end, TokenKind::identifier, &Token::kind) > 0) {
       return known.evaluate(end).value;
     }
-    return Expression(text, {}).evaluate();
+    return Expression(spell(end), {}).evaluate();  // in real numbers, so [0, 1/2] is not empty
   };
   try {
     control.range = Control::Range{real(ends[0]), real(ends[1])};
@@ -48,14 +51,31 @@ bool read_range(Control& control, std::string_view tag, const Declarations& know
 }
 
 bool read_tag(Control& control, std::string_view tag, const Declarations& known) {
-  if (tag == "color" || tag == "colour") {
+  std::string word(tag);
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (word == "color" || word == "colour") {
     control.color = true;
-  } else if (tag == "log") {
+  } else if (word == "log") {
     control.logarithmic = true;
   } else if (tag != "reset") {
     return read_range(control, tag, known);
   }
   return true;
+}
+
+/// Tags after the help count too, but there a bracket that is no good tag is only prose.
+void read_last_tags(Control& control, std::string_view help, const Declarations& known) {
+  for (std::size_t open = 0; help.ends_with(']') && (open = help.rfind(" [")) != help.npos;) {
+    Control tagged = control;
+    try {
+      if (!read_tag(tagged, trim(help.substr(open + 2), " ]"), known)) return;
+    } catch (const Error&) {
+      return;
+    }
+    if (control.range) tagged.range = control.range;
+    control = std::move(tagged);
+    help = trim(help.substr(0, open));
+  }
 }
 
 }  // namespace
@@ -86,6 +106,7 @@ void annotate(Control& control, std::string_view comment, const Declarations& kn
     comment = trim(comment.substr(close + 1));
   }
   control.help = comment;
+  read_last_tags(control, comment, known);
   if (control.color && (!is_floating(control.scalar) || control.components < 3)) {
     fail("[color] needs a float3 or a float4");
   }

@@ -13,7 +13,7 @@ namespace ks {
 std::string comment_for(std::span<const Comment> comments, int first_line, int last_line);
 
 /// Reads a comment such as "[1, 400] [log] Rings across the image" into the control.
-/// Brackets that hold anything else are part of the help.
+/// Tags may also end the comment. Brackets that hold anything else are part of the help.
 void annotate(Control& control, std::string_view comment, const Declarations& known);
 
 }  // namespace ks

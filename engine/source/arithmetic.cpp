@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cfloat>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 
 #include "core/error.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 
@@ -124,25 +124,18 @@ Number binary(std::string_view op, Number a, Number b) {
   return convert(result, type);
 }
 
-template <typename T, typename Form>
-std::optional<double> read_digits(std::string_view text, Form form) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, form);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return static_cast<double>(value);
-}
-
 std::optional<Number> read_real(std::string_view text, std::chars_format form) {
   const bool single = text.ends_with('f');
   if (single || text.ends_with('l')) text.remove_suffix(1);
-  const auto value = single ? read_digits<float>(text, form) : read_digits<double>(text, form);
+  std::optional<double> value = read_exactly<double>(text, form);
+  if (single) value = read_exactly<float>(text, form);
   if (!value) return std::nullopt;
   return Number{*value, single ? Scalar::float32 : Scalar::float64};
 }
 
 std::optional<Number> read_integer(std::string_view text, int base) {
   const std::size_t end = text.find_last_not_of("ul") + 1;
-  const auto value = read_digits<std::uint64_t>(text.substr(0, end), base);
+  const std::optional<double> value = read_exactly<std::uint64_t>(text.substr(0, end), base);
   if (!value) return std::nullopt;
   const bool is_unsigned = text.find('u') != std::string_view::npos;
   if (text.find('l') == std::string_view::npos) {

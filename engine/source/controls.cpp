@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/names.hpp"
@@ -30,18 +29,10 @@ std::string what_it_takes(const Control& control) {
                      highest_value(control.scalar));
 }
 
-template <typename T>
-std::optional<double> parse_whole_text(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 std::optional<double> parse_number(Scalar scalar, std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const auto value =
-      scalar == Scalar::float32 ? parse_whole_text<float>(text) : parse_whole_text<double>(text);
+  std::optional<double> value = read_exactly<double>(text);
+  if (scalar == Scalar::float32) value = read_exactly<float>(text);
   if (!value || !can_hold(scalar, *value)) return {};
   if (!is_floating(scalar) && *value != std::trunc(*value)) return {};
   return value;

@@ -7,6 +7,8 @@
 namespace ks {
 namespace {
 
+constexpr std::size_t max_namespace_depth = 200;
+
 bool is_qualifier(const Token& token) {
   return token == "const" || token == "constexpr" || token == "static" || token == "inline" ||
          token == "volatile" || token == "mutable" || token == "enum" || token == "typedef" ||
@@ -38,20 +40,27 @@ std::optional<Tokens> listed_components(const Declarations& known, ValueType typ
 
 }  // namespace
 
+bool is_attribute(const Token& token) {
+  return token == "__launch_bounds__" || token == "__cluster_dims__" || token == "__maxnreg__" ||
+         token == "__attribute__" || token == "__align__" || token == "alignas" ||
+         token == "noexcept";
+}
+
 Tokens take_declaration(Tokens& tokens) {
   bool has_arguments = false;
   bool has_value = false;
+  bool sets_members = false;  // a constructor's `: x{0}` is not yet its body
   std::size_t end = 0;
   for (; end < tokens.size() && tokens[end] != ";"; ++end) {
     const Token& token = tokens[end];
     const Token& before = tokens[end > 0 ? end - 1 : 0];
     has_value = has_value || (token == "=" && before != "operator" && tokens[0] != "template");
-    if (token != "(" && token != "[" && token != "{") continue;
-    const bool attribute =
-        before == "alignas" || before == "__align__" || before == "__attribute__";
-    has_arguments = has_arguments || (token == "(" && !attribute);
+    sets_members = sets_members || (token == ":" && (before == ")" || before == "noexcept"));
+    if (!is_opening(token)) continue;
+    has_arguments = has_arguments || (token == "(" && !is_attribute(before));
     end = closing_bracket(tokens, end);
-    if (token == "{" && has_arguments && !has_value && end < tokens.size()) {
+    const bool is_body = token == "{" && (!sets_members || before == ")" || before == "}");
+    if (is_body && has_arguments && !has_value && end < tokens.size()) {
       const Tokens function = tokens.first(end + 1);
       tokens = tokens.subspan(end + 1);
       return function;
@@ -60,6 +69,31 @@ Tokens take_declaration(Tokens& tokens) {
   const Tokens declaration = tokens.first(std::min(end, tokens.size()));
   tokens = tokens.subspan(std::min(end + 1, tokens.size()));
   return declaration;
+}
+
+std::vector<ScopedDeclaration> split_file(Tokens tokens) {
+  std::vector<ScopedDeclaration> declarations;
+  std::vector<std::string> scopes{""};
+  while (!tokens.empty()) {
+    if (tokens.size() > 1 && tokens[0] == "inline" && tokens[1] == "namespace") {
+      tokens = tokens.subspan(1);
+    }
+    const bool linkage = tokens.size() > 2 && tokens[0] == "extern" && tokens[2] == "{";
+    if (tokens[0] == "namespace" || linkage) {
+      const std::size_t open = find_outside_brackets(tokens, {"{", ";"});
+      if (open == tokens.size() || scopes.size() > max_namespace_depth) break;
+      const std::string name =
+          linkage || open == 1 ? "" : spell(tokens.subspan(1, open - 1)) + "::";
+      if (tokens[open] == "{") scopes.push_back(scopes.back() + name);
+      tokens = tokens.subspan(open + 1);
+    } else if (tokens[0] == "}") {
+      if (scopes.size() > 1) scopes.pop_back();
+      tokens = tokens.subspan(1);
+    } else if (const Tokens declaration = take_declaration(tokens); !declaration.empty()) {
+      declarations.push_back({declaration, scopes.back()});
+    }
+  }
+  return declarations;
 }
 
 std::vector<Variable> read_variables(Tokens declaration) {
@@ -95,7 +129,7 @@ void Declarations::learn(Tokens declaration) {
       alias(declaration[1], spell(declaration.subspan(3)));
     } else if (declaration[0] == "typedef") {
       for (const Variable& name : read_variables(declaration)) alias(*name.name, name.type);
-    } else if (find_outside_brackets(declaration, {"const", "constexpr"}) < declaration.size()) {
+    } else if (has_outside_brackets(declaration, {"const", "constexpr"})) {
       learn_constants(declaration);
     }
   } catch (const Error&) {
@@ -103,10 +137,12 @@ void Declarations::learn(Tokens declaration) {
   }
 }
 
-void Declarations::learn_macro(const std::string& name, Tokens body) {
-  std::vector<Token> declaration = lex("constexpr auto " + name + " =").tokens;
-  declaration.insert(declaration.end(), body.begin(), body.end());
-  learn(declaration);
+void Declarations::learn_macros(const PreprocessedSource& source) {
+  for (const auto& [name, body] : source.macros) {
+    std::vector<Token> declaration = lex("constexpr auto " + name + " =").tokens;
+    declaration.insert(declaration.end(), body.begin(), body.end());
+    learn(declaration);
+  }
 }
 
 void Declarations::learn_enum(Tokens declaration) {

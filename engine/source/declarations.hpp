@@ -7,12 +7,24 @@
 
 #include "source/controls.hpp"
 #include "source/expression.hpp"
+#include "source/preprocessor.hpp"
 
 namespace ks {
+
+/// A word such as `alignas`, whose parentheses are not a function's.
+bool is_attribute(const Token& token);
 
 /// Takes the next declaration off the front of `tokens`: up to its ';', which is dropped, or to the
 /// end of a function's body.
 Tokens take_declaration(Tokens& tokens);
+
+struct ScopedDeclaration {
+  Tokens tokens;      // never empty
+  std::string scope;  // its named namespaces: "a::b::"
+};
+
+/// A file's declarations, with those inside namespaces and `extern "C" {}`.
+std::vector<ScopedDeclaration> split_file(Tokens tokens);
 
 /// `const float a = 1, b{2}` declares two of these.
 struct Variable {
@@ -35,7 +47,8 @@ class Declarations {
 
   /// Remembers the declaration if it is one of those, and can be read.
   void learn(Tokens declaration);
-  void learn_macro(const std::string& name, Tokens body);
+  /// For text that the preprocessor has not seen, such as a range in a comment.
+  void learn_macros(const PreprocessedSource& source);
 
   [[nodiscard]] std::optional<Type> find_type(const std::string& spelling) const;
 

@@ -112,8 +112,9 @@ class Lexer {
     if (peek() == '<' && directive_.size() == 1 && directive_[0] == "include") {
       return skip_quoted('>');
     }
-    static constexpr std::array pairs{"::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
-                                      "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="};
+    static constexpr std::array pairs{
+        "::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&",
+        "||", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"};
     const auto is_next = [&](const char* pair) { return peek() == pair[0] && peek(1) == pair[1]; };
     at_ += std::ranges::any_of(pairs, is_next) ? 2 : 1;
     return TokenKind::punctuation;
@@ -155,20 +156,20 @@ class Lexer {
   LexedSource result_;
 };
 
-bool opens(const Token& token) {
-  return token == "(" || token == "[" || token == "{";
-}
-
 }  // namespace
 
 LexedSource lex(std::string_view source) {
   return Lexer(source).run();
 }
 
+bool is_opening(const Token& token) {
+  return token == "(" || token == "[" || token == "{";
+}
+
 std::size_t closing_bracket(Tokens tokens, std::size_t open) {
   int depth = 0;
   for (std::size_t i = open; i < tokens.size(); ++i) {
-    if (opens(tokens[i])) ++depth;
+    if (is_opening(tokens[i])) ++depth;
     if ((tokens[i] == ")" || tokens[i] == "]" || tokens[i] == "}") && --depth == 0) return i;
   }
   return tokens.size();
@@ -177,9 +178,13 @@ std::size_t closing_bracket(Tokens tokens, std::size_t open) {
 std::size_t find_outside_brackets(Tokens tokens, std::initializer_list<std::string_view> texts) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (std::ranges::find(texts, tokens[i].text) != texts.end()) return i;
-    if (opens(tokens[i])) i = closing_bracket(tokens, i);
+    if (is_opening(tokens[i])) i = closing_bracket(tokens, i);
   }
   return tokens.size();
+}
+
+bool has_outside_brackets(Tokens tokens, std::initializer_list<std::string_view> texts) {
+  return find_outside_brackets(tokens, texts) < tokens.size();
 }
 
 std::vector<Tokens> split_at_commas(Tokens tokens) {

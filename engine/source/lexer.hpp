@@ -48,11 +48,15 @@ struct LexedSource {
 /// never fails: a literal that is not closed ends with its line, and a comment with the file.
 LexedSource lex(std::string_view source);
 
+/// Whether it is (, [ or {.
+bool is_opening(const Token& token);
+
 /// The index of the bracket that closes the (, [ or { at `open`, or the size where none does.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);
 
 /// The index of the first of `texts` that is outside brackets, or the size.
 std::size_t find_outside_brackets(Tokens tokens, std::initializer_list<std::string_view> texts);
+bool has_outside_brackets(Tokens tokens, std::initializer_list<std::string_view> texts);
 
 /// The parts between the commas that are outside brackets. A last comma adds no part.
 std::vector<Tokens> split_at_commas(Tokens tokens);

@@ -6,6 +6,7 @@
 #include "core/size.hpp"
 #include "source/annotation.hpp"
 #include "source/declarations.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 namespace {
@@ -33,24 +34,11 @@ std::optional<Definition> as_params(Tokens declaration) {
 /// Learns the declarations on the way. The global Params wins over one in a namespace.
 std::optional<Definition> find_params(Tokens tokens, Declarations& known) {
   std::optional<Definition> found;
-  int depth = 0;
-  while (!tokens.empty()) {
-    const bool linkage = tokens.size() > 2 && tokens[0] == "extern" && tokens[2] == "{";
-    if (tokens[0] == "namespace" || linkage) {
-      const std::size_t open =
-          std::min(find_outside_brackets(tokens, {"{", ";"}), tokens.size() - 1);
-      if (tokens[open] == "{") ++depth;
-      tokens = tokens.subspan(open + 1);
-    } else if (tokens[0] == "}") {
-      --depth;
-      tokens = tokens.subspan(1);
-    } else {
-      const Tokens declaration = take_declaration(tokens);
-      known.learn(declaration);
-      if (const auto definition = as_params(declaration)) {
-        if (depth <= 0) return definition;
-        found = definition;
-      }
+  for (const auto& [declaration, scope] : split_file(tokens)) {
+    known.learn(declaration);
+    if (const auto definition = as_params(declaration)) {
+      if (scope.empty()) return definition;
+      found = definition;
     }
   }
   return found;
@@ -68,7 +56,10 @@ class ParamsReader {
     }
     note_reset(comment_for(source_.files[open.file].comments, params.head[0].line, open.line));
     while (!params.body.empty()) {
-      if (params.body.size() > 1 && params.body[0] == "public" && params.body[1] == ":") {
+      if (params.body.size() > 1 && params.body[1] == ":") {
+        if (params.body[0] != "public") {
+          fail("{}: the members of Params must be public", source_.place(params.body[0]));
+        }
         params.body = params.body.subspan(2);
       } else if (const Tokens member = take_declaration(params.body); !member.empty()) {
         read_member(member);
@@ -80,7 +71,7 @@ class ParamsReader {
 
  private:
   void note_reset(const std::string& comment) {
-    if (comment.find("[reset]") != std::string::npos) schema_.reset_on_change = true;
+    if (contains(comment, "[reset]")) schema_.reset_on_change = true;
   }
 
   /// Runs `step`, and says in any error which member it was about.
@@ -103,14 +94,14 @@ class ParamsReader {
       fail("{}: Params cannot have a constructor; give each member its value, as in 'int n = 8;'",
            source_.place(member[0]));
     }
-    const bool aligned = find_outside_brackets(head, {"alignas", "__align__"}) < head.size();
+    const bool aligned = has_outside_brackets(head, {"alignas", "__align__"});
     if (arguments == 1 && head.size() > 1 && !aligned && member[0] != "static_assert") {
       fail("{}: Params cannot take members from the macro '{}'; write them out",
            source_.place(member[0]), member[0].text);
     }
     const bool is_type = member.back() == "}" && (member[0] == "enum" || member[0] == "struct");
     if (is_type || (arguments < head.size() && !aligned) ||
-        find_outside_brackets(head, {"static", "using", "typedef", "operator"}) < head.size()) {
+        has_outside_brackets(head, {"static", "using", "typedef", "operator"})) {
       known_.learn(member);  // it takes no room in the struct
       return;
     }
@@ -164,8 +155,7 @@ ControlSchema read_params(const PreprocessedSource& source) {
   Declarations known;
   const auto params = find_params(source.tokens, known);
   if (!params) return {};
-  // A range in a comment may name a macro, which the preprocessor did not see there.
-  for (const auto& [name, body] : source.macros) known.learn_macro(name, body);
+  known.learn_macros(source);
   return ParamsReader(source, known).read(*params);
 }
 

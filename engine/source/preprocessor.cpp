@@ -1,19 +1,17 @@
 #include "source/preprocessor.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/error.hpp"
 #include "source/arithmetic.hpp"
 #include "source/expression.hpp"
+#include "source/macros.hpp"
 #include "source/text.hpp"
 
 namespace ks {
 namespace {
 
-// Macros can double a text with each line, and headers can nest without end.
-constexpr std::size_t max_expanded_tokens = 4'000'000;
-constexpr std::size_t max_nesting = 200;
+constexpr std::size_t max_include_depth = 200;
 
 /// One #if with its branches.
 struct Conditional {
@@ -27,8 +25,9 @@ class Preprocessor {
   explicit Preprocessor(const PreprocessOptions& options) : options_(options) {
     for (const std::string& define : options.defines) {
       const std::size_t equals = define.find('=');
-      result_.macros[define.substr(0, equals)] =
-          lex(equals == std::string::npos ? "1" : define.substr(equals + 1)).tokens;
+      const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
+      const std::vector<Token> definition = lex(define.substr(0, equals) + " " + value).tokens;
+      if (!definition.empty()) macros_.define(definition, false);
     }
   }
 
@@ -38,12 +37,13 @@ class Preprocessor {
     result_.files.push_back({std::string(name), std::move(lexed.comments)});
     std::size_t next = 0;
     const auto keep_until = [&](std::size_t end) {
-      for (; next < end; ++next) {
-        Token& token = lexed.tokens[next];
+      const auto stretch = std::span(lexed.tokens).subspan(next, end - next);
+      for (Token& token : stretch) {
         token.file = file;
         token.doubtful = open_.back().doubtful;
-        if (open_.back().active) expand(token, result_.tokens);
       }
+      if (open_.back().active) expand(stretch, result_.tokens);
+      next = end;
     };
     for (const Directive& directive : lexed.directives) {
       keep_until(directive.next_token);
@@ -52,7 +52,10 @@ class Preprocessor {
     keep_until(lexed.tokens.size());
   }
 
-  PreprocessedSource take() { return std::move(result_); }
+  PreprocessedSource take() {
+    result_.macros = macros_.values();
+    return std::move(result_);
+  }
 
  private:
   void obey(std::string_view name, Tokens rest, int file, std::size_t depth) {
@@ -66,11 +69,10 @@ class Preprocessor {
     } else if (!open_.back().active || rest.empty()) {
       return;
     } else if (name == "define") {
-      define(rest);
+      macros_.define(rest, open_.back().doubtful);
     } else if (name == "undef") {
-      result_.macros.erase(rest[0].text);
-      with_arguments_.erase(rest[0].text);
-    } else if (name == "include" && options_.find_header && depth < max_nesting) {
+      macros_.undefine(rest[0].text);
+    } else if (name == "include" && options_.find_header && depth < max_include_depth) {
       const auto header = options_.find_header(rest[0].text, result_.files[file].name);
       if (header &&
           std::ranges::count(result_.files, header->name, &PreprocessedSource::File::name) == 0) {
@@ -97,7 +99,7 @@ class Preprocessor {
 
   /// Unknown for names that the compiler or its own headers may define.
   [[nodiscard]] std::optional<bool> is_defined(const std::string& name) const {
-    if (result_.macros.contains(name) || with_arguments_.contains(name)) return true;
+    if (macros_.contains(name) || name == "__cplusplus") return true;
     if (arithmetic::standard_constant(name)) return true;
     const std::string_view last_word = split(trim(name, "_"), '_').back();
     const bool include_guard = last_word == "H" || last_word == "CUH" || last_word == "HPP";
@@ -106,19 +108,21 @@ class Preprocessor {
   }
 
   std::optional<bool> decide(Tokens condition) {
-    std::vector<Token> expanded;
+    std::vector<Token> answered;
     for (std::size_t i = 0; i < condition.size(); ++i) {
       if (condition[i] != "defined") {
-        expand(condition[i], expanded);
+        answered.push_back(condition[i]);
         continue;
       }
       const bool bracketed = i + 1 < condition.size() && condition[i + 1] == "(";
       i += bracketed ? 2 : 1;
       const auto defined = i < condition.size() ? is_defined(condition[i].text) : std::nullopt;
       if (!defined) return std::nullopt;
-      expanded.push_back({.text = *defined ? "1" : "0", .kind = TokenKind::number});
+      answered.push_back({.text = *defined ? "1" : "0", .kind = TokenKind::number});
       if (bracketed) ++i;
     }
+    std::vector<Token> expanded;
+    expand(answered, expanded);
     if (std::ranges::any_of(expanded, &Token::doubtful)) return std::nullopt;
     const auto undefined_is_zero = [&](const std::string& name) -> std::optional<Number> {
       if (is_defined(name).value_or(true)) return std::nullopt;
@@ -131,43 +135,16 @@ class Preprocessor {
     }
   }
 
-  void define(Tokens definition) {
-    const Token& name = definition[0];
-    if (definition.size() > 1 && definition[1] == "(" && definition[1].line == name.line &&
-        definition[1].column == name.column + std::ssize(name.text)) {
-      with_arguments_.insert(name.text);
-      return;
+  void expand(Tokens tokens, std::vector<Token>& output) {
+    if (const Token* culprit = macros_.expand(tokens, output)) {
+      fail("{}: the macros expand too far to be read", result_.place(*culprit));
     }
-    std::vector<Token> body(definition.begin() + 1, definition.end());
-    for (Token& token : body) token.doubtful = open_.back().doubtful;
-    result_.macros[name.text] = std::move(body);
-  }
-
-  void expand(const Token& token, std::vector<Token>& output) {
-    const auto macro = result_.macros.find(token.text);
-    if (macro == result_.macros.end() || std::ranges::count(expanding_, token.text) > 0) {
-      output.push_back(token);
-      return;
-    }
-    expanded_tokens_ += macro->second.size();
-    if (expanded_tokens_ > max_expanded_tokens || expanding_.size() > max_nesting) {
-      fail("{}: the macros expand too far to be read", result_.place(token));
-    }
-    expanding_.push_back(token.text);
-    for (const Token& part : macro->second) {
-      expand({part.text, token.line, token.column, token.file, part.kind,
-              token.doubtful || part.doubtful},
-             output);
-    }
-    expanding_.pop_back();
   }
 
   const PreprocessOptions& options_;
   PreprocessedSource result_;
   std::vector<Conditional> open_{Conditional{}};  // the first stands for the whole file
-  std::set<std::string> with_arguments_;
-  std::vector<std::string> expanding_;
-  std::size_t expanded_tokens_ = 0;
+  Macros macros_;
 };
 
 }  // namespace

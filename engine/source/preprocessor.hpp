@@ -32,14 +32,14 @@ struct PreprocessedSource {
 
   std::vector<Token> tokens;  // what a macro gives has the place of the macro's use
   std::vector<File> files;    // the source itself comes first
-  std::map<std::string, std::vector<Token>> macros;  // without arguments, as defined at the end
+  std::map<std::string, std::vector<Token>> macros;  // without arguments; expanded at the end
 
   /// "file:line"
   [[nodiscard]] std::string place(const Token& token) const;
 };
 
-/// Enough of the preprocessor to read declarations: #if, #include (each header once) and macros
-/// without arguments. Where only the compiler can decide a condition, such as one on
+/// Enough of the preprocessor to read declarations: #if, #include (each header once) and macros.
+/// Where only the compiler can decide a condition, such as one on
 /// __CUDA_ARCH__, all its branches are kept and their tokens are marked doubtful.
 PreprocessedSource preprocess(std::string_view source, std::string_view file_name,
                               const PreprocessOptions& options = {});

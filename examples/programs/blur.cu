@@ -53,8 +53,9 @@ int main(int argc, char** argv) {
   const int rows = 201;
   std::vector<uchar4> pixels;
   for (int y = 0; y < rows; ++y) {
-    for (int x = 0; x < cols; ++x)
+    for (int x = 0; x < cols; ++x) {
       pixels.push_back(make_uchar4(x ^ y, x / 12 % 2 * 255, y * 9, 255));
+    }
   }
   writePpm(argc > 2 ? argv[2] : "sharp.ppm", pixels, cols, rows);
 

@@ -54,8 +54,9 @@ __device__ vec3 trace(vec3 origin, vec3 direction, curandState* state) {
       nearest = distance;
       hit = &ball;
     }
-    if (hit == nullptr)
+    if (hit == nullptr) {
       return carried * (vec3(0.85f, 0.9f, 1) - vec3(0.5f, 0.3f, 0) * fabsf(direction[1]));
+    }
     origin = origin + direction * nearest;
     const vec3 normal = (origin - hit->center).unit();
     direction = hit->mirror ? direction - normal * (2 * direction.dot(normal))

@@ -45,6 +45,18 @@ void sincosf(float, float*, float*) noexcept;
 #define KS_MATH_IS_DECLARED
 #include <kernelscope/detail/host.hpp>
 
+// More of CUDA's names. Templates give way to those of the C library's own headers.
+// clang-format off
+template <typename = void> void sincos(float x, float* s, float* c) { sincosf(x, s, c); }
+template <typename = void> float modf(float x, float* whole) { return modff(x, whole); }
+template <typename = void> float frexp(float x, int* exponent) { return frexpf(x, exponent); }
+template <typename = void> float ldexp(float x, int exponent) { return ldexpf(x, exponent); }
+inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+inline int __mul24(int a, int b) { return static_cast<int>(1LL * (a << 8 >> 8) * (b << 8 >> 8)); }
+// clang-format on
+
 #ifndef __noinline__
 #define __noinline__
 #endif

@@ -13,6 +13,7 @@ constexpr const char* facts = R"(
 __device__ __noinline__ int first_untrue(float half) {
   float sine, cosine;
   sincospif(half, &sine, &cosine);
+  float whole;
   const bool facts[] = {
       abs(-half) == 0.5f, sizeof(sin(half)) == 4, sizeof(pow(half, half)) == 4, sqrt(4.0) == 2,
       min(1, 2u) == 1, max(half, 0.25) == 0.5, min(NAN, half) == half, rsqrtf(half * half) == 2,
@@ -20,6 +21,8 @@ __device__ __noinline__ int first_untrue(float half) {
       __saturatef(NAN) == 0, __float_as_uint(half) == 0x3f000000u, __float2int_rn(half + 2) == 2,
       __float2int_rz(1e20f) == INT_MAX, __clz(0) == 32, __brev(1) == 1u << 31, __popc(7) == 3,
       sizeof(sqrt(2)) == 8, fmod(half, 1.0) == half, std::max(std::sqrt(4), 1.0) == 2,
+      modf(half + 2, &whole) == half, ldexp(half, 2) == 2, __mul24(-2, 1 << 24 | 3) == -6,
+      __umul24(2, 3) == 6, umin(1, 2) == 1, (sincos(0.f, &whole, &cosine), cosine == 1),
       isnan(NAN), !isfinite(INFINITY), uint8_t(uint(257)) == 1, M_PI > 3,
       ks::cross(float3{1, 0, 0}, float3{0, 1, 0}).z == 1, ks::smoothstep(0, 1, half) == half,
       ks::reflect(float2{1, -1}, float2{0, 1}).y == 1, ks::clamp(float2{-1, 2}, 0, 1).y == 1};

@@ -141,7 +141,20 @@ TEST_F(CudaCompile, TextureReferencesGetTheModernForm) {
 
 TEST_F(CudaCompile, NamesABadFlagAndAMissingHeader) {
   EXPECT_THAT(errors(compile("", {.cuda_flags = {"--fastest"}})), HasSubstr("'--fastest'"));
-  EXPECT_THAT(errors(compile("\n#include \"gone.h\"")), HasSubstr(at("k.cu", 2) + "gone.h"));
+  EXPECT_THAT(
+      errors(compile("\n#include \"gone.h\"")),
+      HasSubstr(at("k.cu", 2) + "gone.h: No such file or directory; give its folder with -I"));
+}
+
+TEST_F(CudaCompile, NamesAFunctionFromAnotherFile) {
+  EXPECT_THAT(
+      errors(compile("__device__ int far(int); __global__ void k(int* p) { *p = far(1); }")),
+      HasSubstr("'far(int)' is declared but not defined"));
+}
+
+TEST_F(CudaCompile, WhatTheStandInsLackComesFromTheRealHeaders) {
+  EXPECT_EQ(errors(compile("#include <stdint.h>\n__global__ void k(size_t* p) { *p = SIZE_MAX; }")),
+            "");
 }
 
 TEST_F(CudaCompile, StopsWhenCancelled) {

@@ -51,6 +51,8 @@ TEST_P(PixelKernelOn, AMisreadLayoutIsNeverSilent) {
 TEST_P(PixelKernelOn, TheFilesMacrosAndPlainHelpersAreHarmless) {
   const PixelKernel kernel = compile(R"(#define top 1
 #define min(a, b) ((a) < (b) ? (a) : (b))
+namespace own { __device__ float4 shade(int, float3) { return {}; } }
+struct Params { float unused; };
 const float table[] = {1, 2};
 float helper(int i) { return table[min(i, top)]; }
 __device__ float4 shade(const ks::Pixel& p) { return {helper(p.x), 0, 0, 1}; })");
@@ -70,6 +72,9 @@ TEST_P(PixelKernelOn, MistakesNameTheUsersLine) {
             "ré.cu:3: 'float w[2]'"},
            {std::string("struct Params {\nfloat a = 1 int b; };\n") + shade_with_params,
             "ré.cu:3: expected"},
+           {"__device__ float4 shade(int) { return {}; }\n"
+            "__device__ float4 shade(ks::Pixel) { return shade(1); }",
+            "ré.cu:2: only the kernel itself can be called 'shade'"},
            {"", "ré.cu:1: it has neither"}}) {
     EXPECT_THAT([&] { compile(text); }, test::fails_with(message));
   }

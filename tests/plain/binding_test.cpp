@@ -46,8 +46,9 @@ TEST(Bindings, GoByTypeAndName) {
                                   {"mode", "a control"}}));
   std::vector<std::string> initial;
   initial.reserve(analysis.schema.controls.size());
-  for (const Control& control : analysis.schema.controls)
+  for (const Control& control : analysis.schema.controls) {
     initial.push_back(format_control(control, control.initial));
+  }
   EXPECT_THAT(initial, ElementsAre("1", "1,1,1", "true", "soft"));
   EXPECT_TRUE(analysis.frame.takes_pitch);
   EXPECT_FALSE(analysis.frame.is_read);
@@ -57,6 +58,14 @@ TEST(Bindings, APointerThatIsOnlyReadIsTheInputEvenWithoutConst) {
   const Gets found =
       gets(analysed("__global__ void k(float* a, float* b) {" + find_xy + "b[x + y] = a[x]; }"));
   EXPECT_EQ(found, (Gets{{"a", "the input, as r32f"}, {"b", "the frame, as r32f"}}));
+}
+
+TEST(Bindings, WhatIsWrittenIsTheFrameEvenWhereItsTypeSaysNothing) {
+  const std::string text =
+      "struct Shade { float hue, depth, glow; };"
+      "__global__ void k(float* in, Shade* out) { out->hue = *in; }";
+  EXPECT_THAT(refusal(text), test::fails_with("say what 'out' holds, as in --layout rgb32f"));
+  EXPECT_EQ(gets(analysed(text, {.layout = "rgb32f"}))["in"], "the input, as r32f");
 }
 
 TEST(Bindings, ReachIntoStructs) {
@@ -118,6 +127,8 @@ TEST(Bindings, ACompileErrorIsTheFilesOwnAndNoOther) {
   EXPECT_THAT(refusal("__global__ void k(float* out) { *out = oops; }"),
               testing::Throws<Error>(testing::Property(
                   &Error::what, testing::EndsWith("k.cu:1: identifier \"oops\" is undefined"))));
+  EXPECT_THAT(refusal("\n__global__ void k(float* out) {\n__global__ void j() {}"),
+              test::fails_with("k.cu:2: a '}' is missing"));
 }
 
 TEST(Bindings, AFormatCountsChannelsOnlyForLoneNumbers) {
@@ -186,6 +197,10 @@ TEST(Bindings, AVariableThatIsReadButNeverSetGetsAWarning) {
   EXPECT_THAT(set.warnings, IsEmpty());
   EXPECT_THAT(refusal(text, {.bindings = {{"table", "1,2,3,4"}}}),
               test::is_bad_usage("holds 3 elements, not 4"));
+  EXPECT_THAT(refusal(text, {.bindings = {{"preset", "input_pitch"}}}),
+              test::is_bad_usage("only an argument can use 'input_pitch'"));
+  EXPECT_THAT(analysed("__constant__ int cols; __global__ void k(int* p) { *p = cols; }").warnings,
+              ElementsAre(HasSubstr("--bind cols=w")));
 }
 
 TEST(Entries, TemplatesAreInstantiatedByName) {
@@ -206,11 +221,25 @@ TEST(Entries, TheOneThatDrawsIsChosen) {
   EXPECT_THAT(analysis.notes, Contains("of 2 kernels, 'draw' runs; --entry picks another"));
 }
 
-TEST(Entries, OneThatAMacroMakesHasNumberedArguments) {
-  const std::string text =
-      "#define MAKE(name) __global__ void name(float4* p, int n) { p[n].x = 1; }\nMAKE(k)";
-  EXPECT_EQ(gets(analysed(text, {.bindings = {{"arg2", "w"}}})),
+TEST(Entries, AMacroMayMakeOne) {
+  const std::string make =
+      "#define MAKE(name) __global__ void name##_k(float4* p, int w) { p[w].x = 1; }\n";
+  EXPECT_EQ(gets(analysed(make + "MAKE(a)")), (Gets{{"p", "the frame, as rgba32f"}, {"w", "w"}}));
+  // Only the compiler follows this one, so the arguments come from the symbol.
+  EXPECT_EQ(gets(analysed(make + "#define ALIAS MAKE\nALIAS(a)", {.bindings = {{"arg2", "w"}}})),
             (Gets{{"arg1", "the frame, as rgba32f"}, {"arg2", "w"}}));
+}
+
+TEST(Entries, TheArchitectureDecidesTheirTypes) {
+  const std::string text =
+      "#if __CUDA_ARCH__ >= 700\nusing Real = float;\n#else\nusing Real = double;\n#endif\n"
+      "__global__ void k(Real* p) { *p = 1; }";
+  EXPECT_EQ(gets(analysed(text))["p"], "the frame, as r32f");
+}
+
+TEST(Shapes, TheReportShowsTheBlockThatIsLaunched) {
+  const Analysis analysis = analysed("__global__ void k(float* p) { p[threadIdx.x] = 1; }");
+  EXPECT_THAT(describe(analysis.passes[0], Size{16, 8}), HasSubstr("blocks of 128x1"));
 }
 
 TEST(Sizes, ComeFromConstantsOnlyWithoutASizeArgument) {

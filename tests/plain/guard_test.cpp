@@ -33,8 +33,9 @@ struct Trial {
     for (int y = 0; y < reach.height; ++y) {
       for (int x = 0; x < reach.width; ++x) {
         const auto offset = place(x, y);
-        for (std::size_t i = 0; offset && i < bytes; ++i)
+        for (std::size_t i = 0; offset && i < bytes; ++i) {
           memory.at(padding.before + *offset + i) = value;
+        }
       }
     }
     return judge(analysis, situation, memory);

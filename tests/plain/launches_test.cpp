@@ -64,6 +64,11 @@ TEST(Shapes, AFixedTileKeepsTheBlockOfItsOwnLaunch) {
   EXPECT_EQ(block("dim3 b = {4, 2}; other<<<1, 1>>>(); k<<<n, b>>>();"), "4x2");
   EXPECT_EQ(block("dim3 b(4); b.y = n; k<<<n, b>>>();"), "none");
   EXPECT_EQ(block("k<<<1, n>>>();"), "none");
+  EXPECT_EQ(block("int side = TILE; dim3 b(side, side); k<<<n, b>>>();"), "8x8");
+  EXPECT_EQ(block("dim3 b; b.x = 32; b.y = TILE; k<<<n, b>>>();"), "32x8");
+  EXPECT_EQ(block("k<<<n, TILE>>>();"), "8x1");
+  EXPECT_EQ(block("int side = 8; if (n) side = 4; k<<<n, side>>>();"), "none");
+  EXPECT_EQ(block("int side = 8; side *= n; k<<<n, side>>>();"), "none");
 
   const Analysis analysis = analysed(
       "__global__ void k(float* p) { p[blockIdx.x * 64 + threadIdx.x] = 1; }"
@@ -145,8 +150,9 @@ TEST(Layouts, TheInputIsPackedCutAndExtended) {
   for (std::size_t i = 0; i < 6; ++i) image.bytes[i] = static_cast<std::byte>(i + 1);
   const auto packed = [&](const char* layout, Size size) {
     std::vector<int> values;
-    for (const std::byte b : pack_image(image, find_layout(layout), size))
+    for (const std::byte b : pack_image(image, find_layout(layout), size)) {
       values.push_back(static_cast<int>(b));
+    }
     return values;
   };
   EXPECT_THAT(packed("bgra8", {1, 1}), ElementsAre(3, 2, 1, 255));

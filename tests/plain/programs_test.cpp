@@ -91,8 +91,9 @@ TEST_P(Programs, CheckShowsTheirBindings) {
   const auto spare =
       std::ranges::unique(result.out, [](char a, char b) { return a == ' ' && b == ' '; });
   result.out.erase(spare.begin(), spare.end());
-  for (const std::string& line : GetParam().reported)
+  for (const std::string& line : GetParam().reported) {
     EXPECT_THAT(result.out, testing::HasSubstr(line));
+  }
 }
 
 TEST_P(Programs, TheManualGivesTheseOptions) {

@@ -55,8 +55,9 @@ class PlainKernels : public test::OnGpu {
     int ran = 0;
     for (const std::string& path : paths()) {
       if (why_unfit(scene.program->info(), find_path(path)) ||
-          (path == "external" && machine().why_unavailable(find_path(path))))
+          (path == "external" && machine().why_unavailable(find_path(path)))) {
         continue;
+      }
       scene.settings.path = path;
       Renderer renderer(machine());
       renderer.configure(scene);

@@ -24,8 +24,9 @@ Type first_argument(const std::string& text) {
 std::vector<std::string> places(const Type& type) {
   std::vector<std::string> all;
   all.reserve(type.fields.size());
-  for (const Field& field : type.fields)
+  for (const Field& field : type.fields) {
     all.push_back(fmt::format("{}@{}", field.name, field.offset));
+  }
   return all;
 }
 
@@ -71,28 +72,34 @@ TEST(Signatures, StructsAreLaidOutAsTheCompilerDoes) {
   EXPECT_EQ(type.fields[2].initial->at(0), 2.5);
 }
 
+TEST(Signatures, AStructMayHaveItsOwnEnum) {
+  const Type type = first_argument(
+      "struct S { enum Kind { soft, hard }; Kind kind = hard; float a; };"
+      "__global__ void k(S s) {}");
+  EXPECT_THAT(places(type), ElementsAre("s.kind@0", "s.a@4"));
+  EXPECT_EQ(type.fields[0].choices.at(1).name, "hard");
+}
+
 TEST(Signatures, APointersTypeGivesItsLayout) {
   const std::string types = R"(
     struct Bgra { uint8_t b, g, r, a; };
     struct alignas(16) Padded { float x, y, z; };
     template <class T> class Vec { T e[3]; };
     typedef unsigned char Byte;
+    struct Named { unsigned char blue, green, red; };
+    struct Braced { Braced(float v) : x{v}, y{v}, z{v} {} float x, y, z; };
+    struct Either { union { struct { float x, y, z; }; float v[3]; }; };
+    union Word { uint8_t first; uchar4 all; };
+    struct Line { float a, b; };
     struct Node { Node* next; float value; };)";
-  for (const auto& [type, layout] : std::map<std::string, std::string>{{"uchar4", "rgba8"},
-                                                                       {"Byte", "rgba8"},
-                                                                       {"unsigned int", "rgba8"},
-                                                                       {"uchar3", "rgb8"},
-                                                                       {"float", "r32f"},
-                                                                       {"float3", "rgb32f"},
-                                                                       {"glm::vec4", "rgba32f"},
-                                                                       {"Bgra", "bgra8"},
-                                                                       {"Padded", "rgbx32f"},
-                                                                       {"Vec<double>", "rgb64f"},
-                                                                       {"__half", "rgba16f"},
-                                                                       {"Node", "none"},
-                                                                       {"void", "none"},
-                                                                       {"float*", "none"},
-                                                                       {"int2", "none"}}) {
+  for (const auto& [type, layout] : std::map<std::string, std::string>{
+           {"uchar4", "rgba8"},       {"Byte", "rgba8"},     {"unsigned int", "rgba8"},
+           {"uchar3", "rgb8"},        {"float", "r32f"},     {"float3", "rgb32f"},
+           {"glm::vec4", "rgba32f"},  {"Bgra", "bgra8"},     {"Padded", "rgbx32f"},
+           {"Vec<double>", "rgb64f"}, {"__half", "rgba16f"}, {"Named", "bgr8"},
+           {"Braced", "rgb32f"},      {"Either", "rgb32f"},  {"Word", "rgba8"},
+           {"Line", "none"},          {"Node", "none"},      {"void", "none"},
+           {"float*", "none"},        {"int2", "none"}}) {
     const Type pointer =
         first_argument(fmt::format("{} __global__ void k({}* p) {{}}", types, type));
     const Layout* found = usual_layout(*pointer.fields.at(0).element);
@@ -163,7 +170,8 @@ RC_GTEST_PROP(Signatures, SurviveAnyOrderOfTokens, ()) {
   const auto word = rc::gen::element<std::string>(
       "__global__ void k(", "__global__", "template <", "struct S {", "typedef",
       "using S =", "namespace", "S", "S s", "float", "const", "*", "<", ">", ">>", "(", ")", ") {}",
-      "[", "]", "{", "}", "};", ",", ";", "=", "::", ":", "3", "__constant__", "alignas");
+      "[", "]", "{", "}", "};", ",", ";", "=", "::", ":", "3", "__constant__", "alignas",
+      "union {");
   for (int round = 0; round < 20; ++round) {
     const Outline outline = outline_of(
         fmt::to_string(fmt::join(*rc::gen::container<std::vector<std::string>>(word), " ")));

@@ -74,11 +74,44 @@ TEST(Preprocessor, ReadsEachHeaderOnce) {
   EXPECT_EQ(preprocessed("#include \"a.h\"\nN", options), "in 3");
 }
 
+// The same words go to the compiler's preprocessor and to ours.
+#define QUOTED(...) #__VA_ARGS__
+#define EXPANDED(...) QUOTED(__VA_ARGS__)
+#define TWICE(x) (x + x)
+#define JOIN(a, b) keep a##b
+#define CALL(f, ...) f(0, __VA_ARGS__)
+#define NOTHING()
+#define USES TWICE(TWICE(1)) JOIN(x, NOTHING) JOIN(, y) CALL(g, (1, 2), TWICE(3)) NOTHING() TWICE;
+
+TEST(Preprocessor, ExpandsArgumentsAsTheCompilerDoes) {
+  const std::string macros = R"(#define TWICE(x) (x + x)
+#define JOIN(a, b) keep a##b
+#define CALL(f, ...) f(0, __VA_ARGS__)
+#define NOTHING()
+)";
+  EXPECT_EQ(preprocessed(macros + "TWICE(TWICE(1)) JOIN(x, NOTHING) JOIN(, y) "
+                                  "CALL(g, (1, 2),\n TWICE(3)) NOTHING() TWICE;"),
+            spell(lex(EXPANDED(USES)).tokens));
+  EXPECT_EQ(preprocessed("#if ABOVE(3, 2)\nyes\n#endif", {{"ABOVE(a,b)=a>b"}}), "yes");
+}
+
+RC_GTEST_PROP(Preprocessor, SurvivesAnyMacros, ()) {
+  const auto word =
+      rc::gen::element<const char*>("\n#define f(", "\n#define g ", "\n", "f", "f(", "g", "x", "x)",
+                                    "...", "__VA_ARGS__", "(", ")", "{", ",", "#", "##");
+  std::string source;
+  for (const char* next : *rc::gen::container<std::vector<const char*>>(word)) {
+    source += next + std::string(" ");
+  }
+  for (const Token& token : preprocess(source, "k.cu").tokens) RC_ASSERT(!token.text.empty());
+}
+
 TEST(Preprocessor, StopsMacrosThatGrowWithoutEnd) {
   EXPECT_EQ(preprocessed("#define a b a\n#define b a\na"), "a a");
   std::string source = "#define m0\n";
   for (int i = 1; i < 60; ++i) source += fmt::format("#define m{0} m{1} m{1}\n", i, i - 1);
   EXPECT_THAT([&] { preprocessed(source + "m59"); }, test::fails_with("k.cu:61: the macros"));
+  EXPECT_EQ(preprocessed(source + "unused"), "unused");
 }
 
 }  // namespace

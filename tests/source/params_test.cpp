@@ -76,6 +76,30 @@ struct Params {   // [reset]
   EXPECT_FALSE(members("int a;").reset_on_change);
 }
 
+TEST(Params, ReadsTagsAsPeopleWriteThem) {
+  EXPECT_EQ(member("float a; // [0.5..10]").range.value().low, 0.5);
+  EXPECT_TRUE(member("float3 a; // [Color]").color);
+  const Control last = member("float a; // Speed [1, 10] [log]");
+  EXPECT_TRUE(last.logarithmic && last.range.value().high == 10);
+  EXPECT_EQ(member("float a; // [0, 2] Mostly in [0, 1]").range.value().high, 2);
+  EXPECT_FALSE(member("float a; // As in table [5, 3]").range);
+}
+
+TEST(Params, ValuesAndRangesMayUseMacros) {
+  const ControlSchema schema = read_params(R"(
+#define GREY(v) make_float3((v) / 4.f, (v) / 4.f, (v) / 4.f)
+#define FIELD(type, name) type name = 2
+#define MOST (2 * SOME)
+#define SOME 8
+struct Params {
+  float3 tint = GREY(1);
+  FIELD(int, steps);  // [1, MOST]
+};)",
+                                           "k.cu");
+  EXPECT_EQ(schema.controls.at(0).initial, (ControlValue{0.25, 0.25, 0.25}));
+  EXPECT_EQ(schema.controls.at(1).range.value().high, 16);
+}
+
 TEST(Params, FindsOnlyTheRealStruct) {
   const char* decoys = R"(// struct Params { int a; };
 #if 0
@@ -95,6 +119,7 @@ TEST(Params, NamesWhatItCannotRead) {
            {"float* p;", "pointer"},
            {"FIELD(int, a);", "from the macro 'FIELD'"},
            {"int a : 3;", "bit field"},
+           {"private: int a;", "must be public"},
            {"Light sun;", "'sun' in Params cannot be a control: 'Light' is not"},
            {"float a = f(2);", "its value 'f(2)' cannot be read: unknown function 'f'"},
            {"float2 a = {1, 2, 3};", "float2 has 2 components"},

@@ -77,8 +77,9 @@ void Module::set_variables(const Situation& situation, const Resolver& resolve, 
 Module::Values Module::save_variables(cudaStream_t stream) const {
   Values values(addresses_.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (addresses_[i] != nullptr)
+    if (addresses_[i] != nullptr) {
       values[i] = download(addresses_[i], analysis_.variables[i].bytes, stream);
+    }
   }
   return values;
 }

@@ -73,8 +73,9 @@ ConvertSource conversion_source(const Analysis& analysis, const Verdict& verdict
 
 Runner::TrialKey Runner::key_for(const FrameInputs& frame) const {
   TrialKey key{frame.target.format, frame.target.pitch, frame.shape.block};
-  if (refusal_ || verdict_.opaque)
+  if (refusal_ || verdict_.opaque) {
     key.controls.assign(frame.controls.begin(), frame.controls.end());
+  }
   return key;
 }
 
