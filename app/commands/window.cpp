@@ -122,6 +122,7 @@ class OpenWindow final : public Command {
                     cautious ? Settings{.device = workspace.settings.device} : workspace.settings,
                     opening.tolerance);
     if (recovery != nullptr && recovery->awaits_gpu() && !bench.on_cuda()) return exit_try_again;
+    if (recovery != nullptr && recovery->crowds_gpu()) return exit_try_again;
     if (cautious && is_kernel_file(workspace.settings.kernel)) bench.unloaded = workspace.settings;
     bench.paused = paused_;
 

@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr timespec between_looks{0, 25'000'000};
+constexpr auto longest_overlap = 5s;
 
 void wait_up_to(Clock::duration limit, const std::function<bool()>& done) {
   for (const auto end = Clock::now() + limit; !done() && Clock::now() < end;) {
@@ -56,6 +57,20 @@ class Stall {
 
 }  // namespace
 
+LostChild::LostChild(pid_t pid) : pid_(pid), since_(Clock::now()) {
+  kill(pid_, SIGSTOP);
+}
+
+void LostChild::end() {
+  // It may have been killed and collected meanwhile, and its number be another process's.
+  const pid_t pid = std::exchange(pid_, 0);
+  if (pid != 0 && waitpid(pid, nullptr, WNOHANG) == 0) kill(pid, SIGKILL);
+}
+
+void LostChild::end_if_replaced() {
+  if (flight_record().window_is_back || Clock::now() - since_ > longest_overlap) end();
+}
+
 Child::Child() {
   sigemptyset(&awaited_);
   for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
@@ -77,15 +92,13 @@ Child::~Child() {
   sigprocmask(SIG_SETMASK, &usual_mask_, nullptr);
 }
 
-Child::End Child::kill_for(Fault fault) const {
-  End end{std::move(fault)};
-  kill(pid_, SIGKILL);
-  // The driver can take seconds to clear up after it. It runs no more, so that is not waited out.
-  wait_up_to(1s, [&] { return waitpid(pid_, nullptr, WNOHANG) != 0; });
+Child::End Child::wait(double deadline_seconds, LostChild predecessor) {
+  End end = watch(deadline_seconds, predecessor);
+  predecessor.end();
   return end;
 }
 
-Child::End Child::wait(double deadline_seconds) {
+Child::End Child::watch(double deadline_seconds, LostChild& predecessor) {
   const FlightRecord& record = flight_record();
   Stall stall;
   for (bool stopped = false;;) {
@@ -103,9 +116,10 @@ Child::End Child::wait(double deadline_seconds) {
       }
       return {.status = status};
     }
-    if (record.cuda_status != 0) return kill_for(device_fault(record));
+    if (record.cuda_status != 0) return {device_fault(record), LostChild(pid_)};
+    predecessor.end_if_replaced();
     if (deadline_seconds == 0 || stall.seconds(stopped) <= deadline_seconds) continue;
-    if (!is_traced(pid_)) return kill_for(missed_deadline(record, deadline_seconds));
+    if (!is_traced(pid_)) return {missed_deadline(record, deadline_seconds), LostChild(pid_)};
     stall.forgive();
   }
 }
@@ -127,6 +141,7 @@ void adopt_orphans() {
 }
 
 void wait_for_orphans() {
+  // The driver can take seconds to clear up after one. It runs no more, so that is not waited out.
   wait_up_to(1s, [] { return waitpid(-1, nullptr, WNOHANG) < 0; });
 }
 

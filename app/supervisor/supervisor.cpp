@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <thread>
 
 #include "app/cli/command.hpp"
@@ -37,6 +38,11 @@ int give_up(const Fault& fault, bool has_reports) {
   return exit_failed;
 }
 
+/// After a device fault, which the supervisor finds in the flight record.
+[[noreturn]] void await_supervisor() {
+  for (;;) std::raise(SIGSTOP);
+}
+
 /// With no supervisor, a device fault still gets its explanation, and GL is still left alone.
 int run_alone(const Supervisor::Work& work, bool has_reports) {
   record_assertions(false);
@@ -57,6 +63,14 @@ int run_alone(const Supervisor::Work& work, bool has_reports) {
 
 }  // namespace
 
+bool Recovery::crowds_gpu() const {
+  if (!awaits_gpu() || lost_process == 0 || kill(lost_process, 0) != 0) return false;
+  // This one needs no more than that one has, so with half of the memory free it lacked none.
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return cudaMemGetInfo(&free, &total) != cudaSuccess || free < total / 2;
+}
+
 Supervisor::Supervisor(Options& options) {
   options.value(
       "--deadline", "SECONDS",
@@ -70,19 +84,24 @@ int Supervisor::run(const Work& work, bool restarts) const {
   const FlightRecord& record = flight_record();
   if (disabled_ || under_nvidia_tool() || is_traced(getpid())) return run_alone(work, !restarts);
 
+  LostChild lost;
   for (std::optional<Recovery> recovery;;) {
     const Clock::time_point started = Clock::now();
     Child child;
     if (child.is_this_process()) {
       record_assertions(true);
       note_crashes();
-      start_watchdog([] { std::_Exit(exit_failed); }, deadline_seconds_ > 0);
+      start_watchdog(await_supervisor, deadline_seconds_ > 0);
       return work(recovery ? &*recovery : nullptr);
     }
     // An encoder may still be writing a temporary file. A window's editor must not be waited for.
     if (!restarts) adopt_orphans();
-    const Child::End end = child.wait(deadline_seconds_);
-    if (!restarts) wait_for_orphans();
+    const Child::End end = child.wait(deadline_seconds_, lost);
+    lost = end.lost;
+    if (!restarts) {
+      lost.end();
+      wait_for_orphans();
+    }
     sweep_litter();
     if (!end.fault) {
       const int code = end.pass_on();
@@ -96,7 +115,7 @@ int Supervisor::run(const Work& work, bool restarts) const {
       return give_up(*end.fault, !restarts);
     }
     log(LogLevel::warning, "starting the window again after a fault");
-    recovery = {*end.fault, bequest(), at_start, end.noticed, !record.passes.empty()};
+    recovery = {*end.fault, bequest(), at_start, end.noticed, !record.passes.empty(), lost.pid()};
     clear_flight_record();
   }
 }

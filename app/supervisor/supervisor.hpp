@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <functional>
 #include <string>
@@ -18,11 +20,14 @@ struct Recovery {
       false;  // that one died before it ran any kernel, so its settings may be the cause
   std::chrono::steady_clock::time_point since;
   bool had_gpu = false;
+  pid_t lost_process = 0;  // where it was left alive
 
   /// Whether the lost process may still hold the GPU, so that it is too soon to do without it.
   [[nodiscard]] bool awaits_gpu() const {
     return had_gpu && std::chrono::steady_clock::now() - since < std::chrono::seconds(15);
   }
+  /// Whether it is still there, and may have kept this one from the GPU memory that it needs.
+  [[nodiscard]] bool crowds_gpu() const;
 };
 
 /// Returned by work that awaits the GPU. A failure to start CUDA lasts, so it takes a new process.

@@ -15,6 +15,7 @@ struct FlightRecord {
   std::atomic<Running> running;
   std::atomic<std::uint64_t> progress;  // goes up whenever work starts, or is seen to have ended
   std::atomic<int> cuda_status;         // of a device fault
+  std::atomic<bool> window_is_back;     // after a fault, with its banner on the screen
 
   // The last frame that was started.
   FixedText<256> kernel;

@@ -12,7 +12,7 @@
 
 namespace ks {
 
-/// From now on, a device fault calls `leave`, which must end the process without touching GL.
+/// From now on, a device fault calls `leave`, which must not return, or touch GL.
 /// A thread of its own looks for faults whenever launches stop, since GL may then be blocking the
 /// one that draws. `timed` says that someone holds the record's progress to a deadline.
 void start_watchdog(std::function<void()> leave, bool timed);

@@ -51,6 +51,11 @@ class Faults final : public Feature {
     closed_ = closed_ || request.close;
   }
 
+  void before_swap() override {
+    // The first draws allocate, and ImGui takes a few to lay the banner out.
+    if (++draws_ == 4) flight_record().window_is_back = true;
+  }
+
   void draw_over_frame() override {
     if (!bench.held()) return;
     ui::held_notice(bench.viewport.mapping, bench.scene().program->info().name,
@@ -98,6 +103,7 @@ class Faults final : public Feature {
     searcher_ = std::jthread(std::move(task));
   }
 
+  std::uint64_t draws_ = 0;
   bool announced_ = false;
   bool closed_ = false;
   bool has_sanitizer_ = false;
