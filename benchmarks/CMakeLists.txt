@@ -5,6 +5,11 @@ target_link_libraries(kernelscope_targets PRIVATE ks_bench ks_inspect ks_os)
 target_precompile_headers(kernelscope_targets REUSE_FROM ks_precompiled)
 set_source_files_properties(kernels.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+add_library(ks_without_swap MODULE preload/without_swap.cpp)
+target_link_libraries(ks_without_swap PRIVATE glfw OpenGL::OpenGL)
+set_target_properties(ks_without_swap PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(kernelscope_targets ks_without_swap example_window example_imgui)
+
 # NPP is a peer to measure against where it is installed, and never a dependency.
 find_path(KS_NPP_INCLUDE_DIR nppi_geometry_transforms.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 find_library(KS_NPP_LIBRARY nppig HINTS ${CUDAToolkit_LIBRARY_DIR})

@@ -17,11 +17,12 @@ struct Part {
   void (*measure)(Machine&, Scoreboard&);
 };
 
-constexpr std::array<Part, 5> all_parts{{{"paths", measure_paths},
+constexpr std::array<Part, 6> all_parts{{{"paths", measure_paths},
                                          {"kernels", measure_kernels},
                                          {"clocks", measure_clocks},
                                          {"inspector", measure_inspector},
-                                         {"switching", measure_switching}}};
+                                         {"switching", measure_switching},
+                                         {"examples", measure_examples}}};
 
 int run_parts(std::span<char*> names) {
   std::vector<Part> parts;

@@ -37,5 +37,6 @@ void measure_kernels(Machine& machine, Scoreboard& score);
 void measure_clocks(Machine& machine, Scoreboard& score);
 void measure_inspector(Machine& machine, Scoreboard& score);
 void measure_switching(Machine& machine, Scoreboard& score);
+void measure_examples(Machine& machine, Scoreboard& score);
 
 }  // namespace ks

@@ -33,3 +33,8 @@ std::span<const EmbeddedFile> @function@() {
   set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
   target_sources(${target} PRIVATE "${source}")
 endfunction()
+
+function(ks_embed_presenter_shaders target)
+  set(shaders "${PROJECT_SOURCE_DIR}/assets/shaders")
+  ks_embed(${target} presenter_shaders "${shaders}" "${shaders}/present.vert" "${shaders}/present.frag")
+endfunction()

@@ -1,13 +1,16 @@
 # Modules in dependency order. Each builds the folder of its name.
 ks_module(core PUBLIC ks_kernel_headers fmt::fmt Threads::Threads)
+target_include_directories(ks_core PUBLIC core/include)
 
 # With core, these three are the interop library: no window, image files or kernels.
 ks_module(gpu PUBLIC ks_core CUDA::cudart_static OpenGL::OpenGL
   PRIVATE OpenGL::EGL Vulkan::Headers ${CMAKE_DL_LIBS})
 ks_module(timing OPTIMISED PUBLIC ks_gpu)
 ks_module(interop OPTIMISED PUBLIC ks_timing)
-set(shaders "${PROJECT_SOURCE_DIR}/assets/shaders")
-ks_embed(ks_interop presenter_shaders "${shaders}" "${shaders}/present.vert" "${shaders}/present.frag")
+ks_embed_presenter_shaders(ks_interop)
+# The library's own front. Users get it from library/CMakeLists.txt; this checks its layering.
+ks_module(library PUBLIC ks_interop PRIVATE OpenGL::EGL)
+target_include_directories(ks_library PUBLIC library/include)
 
 ks_module(os PUBLIC ks_core PRIVATE reproc++)
 ks_module(image OPTIMISED PUBLIC ks_core PRIVATE ks_os reproc++ PNG::PNG JPEG::JPEG OpenEXR::OpenEXR ZLIB::ZLIB)

@@ -49,13 +49,14 @@ use_toolchain() {
   export CUDAHOSTCXX=$CXX NVCC_CCBIN=$CXX
 }
 
-# build TARGET: brings TARGET up to date in build/release.
+# build TARGET [PRESET]: brings TARGET up to date in build/PRESET, by default build/release.
 build() {
+  local preset=${2:-release}
   use_build_tools
   use_toolchain
   install_packages libraries
-  [ -f "$root/build/release/build.ninja" ] || (cd "$root" && cmake --preset release >&2)
+  [ -f "$root/build/$preset/build.ninja" ] || (cd "$root" && cmake --preset "$preset" >&2)
   # The filter hides ninja's lines for a build with nothing to do.
-  cmake --build "$root/build/release" --target "$1" --parallel "$(nproc)" |
+  cmake --build "$root/build/$preset" --target "$1" --parallel "$(nproc)" |
     sed --unbuffered '/Re-checking globbed directories/d; /no work to do/d' >&2
 }

@@ -13,6 +13,18 @@ namespace ks {
 namespace fs = std::filesystem;
 namespace {
 
+/// NVRTC opens its builtins by name alone, which finds them only on the loader's path, or loaded.
+void* open_with_builtins(const fs::path& file) {
+  void* nvrtc = dlopen(file.c_str(), RTLD_LAZY);
+  if (nvrtc == nullptr) return nullptr;
+  int major = 0;
+  int minor = 0;
+  reinterpret_cast<decltype(&nvrtcVersion)>(dlsym(nvrtc, "nvrtcVersion"))(&major, &minor);
+  const std::string builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+  dlopen((file.parent_path() / builtins).c_str(), RTLD_LAZY);
+  return nvrtc;
+}
+
 /// Loaded on first use: linking it would add 30 ms to every start, and stop the program from
 /// starting where it is missing.
 void* library() {
@@ -20,7 +32,7 @@ void* library() {
     constexpr const char* name = "libnvrtc.so." KS_CUDA_MAJOR_VERSION;
     for (const fs::path& root : toolkit_roots()) {
       for (const char* below : {"lib64", "lib"}) {
-        if (void* found = dlopen((root / below / name).c_str(), RTLD_LAZY)) return found;
+        if (void* found = open_with_builtins(root / below / name)) return found;
       }
     }
     return dlopen(name, RTLD_LAZY);

@@ -4,20 +4,48 @@
 
 #include <cstdlib>
 
+#include "core/error.hpp"
+#include "os/folders.hpp"
 #include "os/process.hpp"
 
 namespace ks {
 namespace fs = std::filesystem;
+namespace {
+
+/// The nvcc on PATH may be a script that stands anywhere, which alone knows where the real one is.
+fs::path root_of(const fs::path& nvcc) {
+  fs::path root = fs::canonical(nvcc).parent_path().parent_path();
+  if (std::error_code absent; fs::exists(root / "bin/nvcc.profile", absent)) return root;
+  constexpr std::string_view lead = "#$ _HERE_=";
+  try {
+    const std::string steps = run_process({nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"},
+                                          {.time_limit = std::chrono::seconds(5)})
+                                  .err;
+    if (const std::size_t at = steps.find(lead); at != std::string::npos) {
+      const std::size_t start = at + lead.size();
+      return fs::path(steps.substr(start, steps.find('\n', start) - start)).parent_path();
+    }
+  } catch (const Error&) {
+    return root;  // whoever runs it next says why it does not start
+  }
+  return root;
+}
+
+}  // namespace
 
 std::vector<fs::path> toolkit_roots() {
-  std::vector<fs::path> roots{fs::path(KS_CUDA_BIN_FOLDER).parent_path()};
+  std::vector<fs::path> roots{
+      (own_executable().parent_path() / KS_SHIPPED_TOOLKIT).lexically_normal(),
+      fs::path(KS_CUDA_BIN_FOLDER).parent_path()};
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     const char* root = std::getenv(variable);
     if (root != nullptr && root[0] == '/') roots.emplace_back(root);
   }
-  if (const auto nvcc = find_program("nvcc")) {
-    roots.push_back(fs::canonical(*nvcc).parent_path().parent_path());
-  }
+  static const std::optional<fs::path> on_path = [] {
+    const auto nvcc = find_program("nvcc");
+    return nvcc ? std::optional(root_of(*nvcc)) : std::nullopt;
+  }();
+  if (on_path) roots.push_back(*on_path);
   roots.emplace_back("/usr/local/cuda");
   return roots;
 }

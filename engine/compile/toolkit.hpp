@@ -7,8 +7,8 @@
 
 namespace ks {
 
-/// Where a CUDA Toolkit may be, best first: the one that built this program, $CUDA_HOME,
-/// $CUDA_PATH, the one whose nvcc is on PATH, and /usr/local/cuda.
+/// Where a CUDA Toolkit may be, best first: the part that was installed with this program, the one
+/// that built it, $CUDA_HOME, $CUDA_PATH, the one whose nvcc is on PATH, and /usr/local/cuda.
 std::vector<std::filesystem::path> toolkit_roots();
 
 /// A program such as "nvcc" or "compute-sanitizer", in a toolkit or else on PATH.

@@ -2,28 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
+#include <kernelscope/error.hpp>
+
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace ks {
-
-enum class ErrorKind {
-  failed,         // exit code 1
-  usage,          // the request itself is wrong: exit code 2
-  out_of_memory,  // a smaller request may work
-  device_fault,   // a kernel faulted: CUDA is lost to this process, and GL may block
-};
-
-/// The one exception type. Its message says what was tried, what failed and what to do.
-class Error : public std::runtime_error {
- public:
-  Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
-  [[nodiscard]] ErrorKind kind() const { return kind_; }
-
- private:
-  ErrorKind kind_;
-};
 
 template <typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
@@ -33,6 +18,12 @@ template <typename... Args>
 template <typename... Args>
 [[noreturn]] void fail_usage(fmt::format_string<Args...> message, Args&&... args) {
   throw Error(ErrorKind::usage, fmt::format(message, std::forward<Args>(args)...));
+}
+
+/// `action` completes "cannot ...".
+[[noreturn]] inline void fail_out_of_gpu_memory(std::string_view action) {
+  throw Error(ErrorKind::out_of_memory,
+              fmt::format("out of GPU memory: cannot {}; try a smaller size or format", action));
 }
 
 }  // namespace ks

@@ -17,7 +17,22 @@ Context::Context(const DeviceChoice& choice) : gl_(query_gl()) {
     if (choice.backend == BackendChoice::cuda || choice.device) {
       fail("cannot use CUDA: {}", error.what());
     }
+    cuda_.reset();
+    why_no_interop_ = on_the_cpu;
     why_cpu_ = error.what();
+  }
+}
+
+// A null stream stands for the CPU here, so the default stream goes by its other name.
+Context::Context(cudaStream_t stream)
+    : gl_(query_gl()), stream_(stream != nullptr ? stream : cudaStreamLegacy) {
+  if (const auto reason = why_no_cuda()) fail("cannot use CUDA: {}", *reason);
+  use_device(current_cuda_device(), cuda_device_of_gl());
+  int streams_device = cuda_->index;
+  if (stream != nullptr) check_cuda(cudaStreamGetDevice(stream, &streams_device), "use the stream");
+  if (streams_device != cuda_->index) {
+    fail_usage("the stream is on CUDA device {0}, and device {1} is current; call cudaSetDevice({0})",
+               streams_device, cuda_->index);
   }
 }
 
@@ -26,13 +41,18 @@ Context::~Context() = default;
 void Context::start_cuda(std::optional<int> device) {
   if (const auto reason = why_no_cuda()) fail("{}", *reason);
   const std::optional<int> gl_device = cuda_device_of_gl();
-  CudaDevice chosen = query_cuda_device(device.value_or(gl_device.value_or(0)));
+  use_device(device.value_or(gl_device.value_or(0)), gl_device);
+  check_cuda(cudaSetDevice(cuda_->index), "start CUDA on " + cuda_->name);
+  own_stream_ = make_stream();
+  stream_ = own_stream_.get();
+  nvtxNameCudaStreamA(stream_, "kernelscope frames");
+}
+
+void Context::use_device(int index, std::optional<int> gl_device) {
+  CudaDevice chosen = query_cuda_device(index);
   if (chosen.architecture < 75) {
     fail("{} is sm_{}, and CUDA 13 needs sm_75 or newer", chosen.name, chosen.architecture);
   }
-  check_cuda(cudaSetDevice(chosen.index), "start CUDA on " + chosen.name);
-  stream_ = make_stream();
-  nvtxNameCudaStreamA(stream_.get(), "kernelscope frames");
   why_no_interop_ = gl_device == chosen.index
                         ? ""
                         : fmt::format("OpenGL runs on {}, not on CUDA device {} ({})", gl_.renderer,

@@ -26,13 +26,15 @@ struct DeviceChoice {
 class Context : Pinned {
  public:
   explicit Context(const DeviceChoice& choice = {});
+  /// On the caller's stream and current device. Null is the default stream.
+  explicit Context(cudaStream_t stream);
   ~Context();
 
   [[nodiscard]] const GlInfo& gl() const { return gl_; }
 
   /// Null on the CPU back end, as is the stream.
   [[nodiscard]] const CudaDevice* cuda() const { return cuda_ ? &*cuda_ : nullptr; }
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
   /// "cuda" or "cpu".
   [[nodiscard]] const char* backend_name() const { return cuda_ ? "cuda" : "cpu"; }
@@ -48,13 +50,17 @@ class Context : Pinned {
   void finish() const;
 
  private:
+  static constexpr const char* on_the_cpu = "kernels are running on the CPU";
+
   void start_cuda(std::optional<int> device);
+  void use_device(int index, std::optional<int> gl_device);
 
   GlInfo gl_;
   std::optional<CudaDevice> cuda_;
-  CudaStream stream_;
+  CudaStream own_stream_;
+  cudaStream_t stream_ = nullptr;
   std::string why_cpu_;
-  std::string why_no_interop_ = "kernels are running on the CPU";
+  std::string why_no_interop_ = on_the_cpu;
   std::unique_ptr<VulkanDevice> vulkan_;
 };
 

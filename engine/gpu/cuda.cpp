@@ -79,10 +79,7 @@ void check_cuda(cudaError_t status, std::string_view action) {
     if (cuda_listener.faulted != nullptr) cuda_listener.faulted(status);
     throw Error(ErrorKind::device_fault, "a kernel faulted: " + describe(status));
   }
-  if (status == cudaErrorMemoryAllocation) {
-    throw Error(ErrorKind::out_of_memory,
-                fmt::format("out of GPU memory: cannot {}; try a smaller size or format", action));
-  }
+  if (status == cudaErrorMemoryAllocation) fail_out_of_gpu_memory(action);
   fail("cannot {}: {}", action, describe(status));
 }
 

@@ -47,6 +47,12 @@ int cuda_device_count() {
   return count;
 }
 
+int current_cuda_device() {
+  int index = 0;
+  check_cuda(cudaGetDevice(&index), "find the current CUDA device");
+  return index;
+}
+
 CudaDevice query_cuda_device(int index) {
   if (const int count = cuda_device_count(); index < 0 || index >= count) {
     std::string devices;

@@ -24,6 +24,7 @@ struct CudaDevice {
 std::optional<std::string> why_no_cuda();
 
 int cuda_device_count();
+int current_cuda_device();
 
 /// An index past the last device is a usage error that lists the devices.
 CudaDevice query_cuda_device(int index);

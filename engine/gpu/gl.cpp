@@ -34,10 +34,7 @@ void check_gl(std::string_view action) {
   if (error == GL_NO_ERROR) return;
   // GL keeps one flag for each kind of error; leave none for a later check to trip over.
   for (int flag = 0; flag < 8; ++flag) glGetError();
-  if (error == GL_OUT_OF_MEMORY) {
-    throw Error(ErrorKind::out_of_memory,
-                fmt::format("out of GPU memory: cannot {}; try a smaller size or format", action));
-  }
+  if (error == GL_OUT_OF_MEMORY) fail_out_of_gpu_memory(action);
   fail("cannot {}: OpenGL error 0x{:04X}", action, error);
 }
 

@@ -35,10 +35,7 @@ using Api = VulkanDevice::Api;
 
 void check_vulkan(VkResult result, std::string_view action) {
   if (result == VK_SUCCESS) return;
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
-    throw Error(ErrorKind::out_of_memory,
-                fmt::format("out of GPU memory: cannot {}; try a smaller size or format", action));
-  }
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) fail_out_of_gpu_memory(action);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) fail("no Vulkan driver is installed");
   fail("cannot {}: Vulkan error {}", action, static_cast<int>(result));
 }

@@ -23,6 +23,10 @@ class FrameTarget : Pinned {
   void end_frame();
   void wait_for_slot();
 
+  /// The halves of write(), for work that is no function.
+  Destination acquire();
+  void submit();
+
   /// One frame: `work(Destination)` writes it, on the context's stream. If that throws, the frame
   /// still goes back to GL.
   template <typename Work>
@@ -43,9 +47,6 @@ class FrameTarget : Pinned {
   [[nodiscard]] const FrameSpec& spec() const { return setup_.spec; }
 
  private:
-  Destination acquire();
-  void submit();
-
   PathInfo info_;
   Path::Setup setup_;
   std::unique_ptr<Path> path_;

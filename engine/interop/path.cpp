@@ -9,6 +9,11 @@ namespace ks {
 extern const PathInfo pbo_path, surface_path, array_copy_path, draw_pixels_path, buffer_path,
     external_path, host_path;
 
+Target kernel_target(const FrameSpec& spec, const Destination& destination) {
+  return {destination.pixels, destination.surface, static_cast<unsigned>(spec.pitch),
+          spec.size.width,    spec.size.height,    spec.format};
+}
+
 std::span<const PathInfo> all_paths() {
   static const std::array paths{pbo_path,    surface_path,  array_copy_path, draw_pixels_path,
                                 buffer_path, external_path, host_path};
@@ -20,6 +25,11 @@ const PathInfo& find_path(std::string_view name) {
     if (path.name == name) return path;
   }
   fail_usage("unknown path '{}'; choose from auto, {}", name, list_names(all_paths()));
+}
+
+std::vector<const PathInfo*> candidate_paths(std::string_view name) {
+  if (name != "auto") return {&find_path(name)};
+  return {&find_path("surface"), &find_path("pbo"), &find_path("host")};
 }
 
 }  // namespace ks

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <kernelscope/detail/target.cuh>
+
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/format.hpp"
 #include "core/size.hpp"
@@ -36,6 +39,9 @@ struct Destination {
   void* pixels = nullptr;  // device memory, or host memory on the CPU back end
   cudaSurfaceObject_t surface = 0;
 };
+
+/// A destination as a kernel takes it.
+Target kernel_target(const FrameSpec& spec, const Destination& destination);
 
 /// Where GL reads a frame. The top row comes first.
 struct GlView {
@@ -84,6 +90,9 @@ std::span<const PathInfo> all_paths();
 
 /// An unknown name is a usage error that lists the valid ones.
 const PathInfo& find_path(std::string_view name);
+
+/// The paths to try for a name, in order: several for "auto".
+std::vector<const PathInfo*> candidate_paths(std::string_view name);
 
 template <typename P>
 std::unique_ptr<Path> make_path(const Path::Setup& setup) {

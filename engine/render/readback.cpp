@@ -1,8 +1,7 @@
 #include "render/readback.hpp"
 
-#include <cstring>
-
 #include "core/error.hpp"
+#include "interop/download.hpp"
 
 namespace ks {
 
@@ -12,26 +11,8 @@ Image blank_image(const FrameSpec& spec) {
 }
 
 Image read_back(const Context& context, const GlView& view) {
-  context.finish();
-  const FrameSpec& spec = view.spec;
-  Image image = blank_image(spec);
-  if (view.buffer != 0) {
-    image.bytes.resize(spec.bytes());
-    glBindBuffer(GL_COPY_READ_BUFFER, view.buffer);
-    glGetBufferSubData(GL_COPY_READ_BUFFER, 0, std::ssize(image.bytes), image.bytes.data());
-    glBindBuffer(GL_COPY_READ_BUFFER, 0);
-    for (int y = 1; y < spec.size.height; ++y) {
-      std::memmove(image.row(y), &image.bytes[spec.pitch * y], image.row_bytes());
-    }
-    image.bytes.resize(image.row_bytes() * spec.size.height);
-  } else {
-    const GlFormat format = gl_format(spec.format);
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glBindTexture(GL_TEXTURE_2D, view.texture);
-    glGetTexImage(GL_TEXTURE_2D, 0, format.layout, format.type, image.bytes.data());
-    glBindTexture(GL_TEXTURE_2D, 0);
-  }
-  check_gl("read the frame back");
+  Image image = blank_image(view.spec);
+  download(context, view, image.bytes);
   return image;
 }
 

@@ -5,11 +5,6 @@
 
 namespace ks {
 
-Target kernel_target(const FrameSpec& spec, const Destination& destination) {
-  return {destination.pixels, destination.surface, static_cast<unsigned>(spec.pitch),
-          spec.size.width,    spec.size.height,    spec.format};
-}
-
 void fill_target(const FrameInputs& frame, float4 color, StageClock& clock) {
   const auto fill = load_program("fill", {}, frame.context.cuda());
   const auto controls = std::as_bytes(std::span(&color, 1));
@@ -28,15 +23,13 @@ std::unique_ptr<FrameTarget> Renderer::target_on(const PathInfo& path, const Sce
 
 std::unique_ptr<FrameTarget> Renderer::target_for(const Scene& scene) {
   const bool automatic = scene.settings.path == "auto";
-  std::vector<std::string_view> candidates{scene.settings.path};
-  if (automatic) candidates = {"surface", "pbo", "host"};
   std::string reason;
-  for (const std::string_view name : candidates) {
-    const PathInfo& path = find_path(name);
+  for (const PathInfo* candidate : candidate_paths(scene.settings.path)) {
+    const PathInfo& path = *candidate;
     if (automatic && !reason.empty() && why_unfit(scene.program->info(), path)) continue;
     try {
       auto target = target_on(path, scene);
-      fallback_reason_ = name == "host" && machine_.cuda() != nullptr ? reason : "";
+      fallback_reason_ = path.name == "host" && machine_.cuda() != nullptr ? reason : "";
       return target;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::failed) throw;

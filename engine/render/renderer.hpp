@@ -81,9 +81,6 @@ class Renderer : Pinned {
   int frames_ = 0;
 };
 
-/// What a kernel writes to, from a path's destination.
-Target kernel_target(const FrameSpec& spec, const Destination& destination);
-
 /// Fills `frame.target` with one colour.
 void fill_target(const FrameInputs& frame, float4 color, StageClock& clock);
 

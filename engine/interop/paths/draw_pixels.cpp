@@ -1,4 +1,5 @@
 #include "core/error.hpp"
+#include "gpu/gl_state.hpp"
 #include "interop/shared_resources.hpp"
 #include "interop/upload.hpp"
 
@@ -26,13 +27,13 @@ class DrawPixelsPath final : public Path {
     const Size size = setup_.spec.size;
     const GlFormat format = gl_format(setup_.spec.format);
     // The pixels become fragments, so whatever would change a fragment must be off.
+    GlStateGuard state;
+    state.for_draw_pixels();
     glUseProgram(0);
-    for (const GLenum feature : {GL_BLEND, GL_DITHER, GL_SCISSOR_TEST}) glDisable(feature);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer_.get());
     glViewport(0, 0, size.width, size.height);
     glWindowPos2i(0, 0);
     glDrawPixels(size.width, size.height, format.layout, format.type, nullptr);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     return {.texture = texture_.get(), .spec = setup_.spec};
   }
 
