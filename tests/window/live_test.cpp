@@ -149,6 +149,7 @@ TEST_F(Live, AKernelThatNeverReturnsIsStoppedEachTimeItIsResumed) {
   move_to("button/Resume");
   xdotool({"click", "1"});
   EXPECT_EQ(wait_for_restart(first).frames, 0);
+  wait_until("the lost process to end", [&](const UiState&) { return kill(first.pid, 0) != 0; });
 }
 
 TEST_F(Live, CrashesOutsideKernelsEndInGivingUpNotInALoop) {
@@ -217,6 +218,17 @@ struct GpuFault {
 
 class LiveOnGpu : public Live, public testing::WithParamInterface<GpuFault> {
  protected:
+  /// Prints how long the wait took, for docs/faults.md. No test depends on that.
+  static UiState timed(const char* what, const std::function<UiState()>& wait) {
+    const auto start = std::chrono::steady_clock::now();
+    UiState state = wait();
+    fmt::print("{}: {} ms, at draw {}\n", what,
+               (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1),
+               state.draws);
+    std::fflush(stdout);
+    return state;
+  }
+
   /// `statement` is line 5. A fault in a late frame meets a pipeline that is full.
   void save_plain(const std::string& statement, const char* when) {
     write_file(sandbox / "my.cu", fmt::format(R"(
@@ -238,12 +250,11 @@ TEST_P(LiveOnGpu, SurvivesAndNamesIt) {
   launch({"my.cu", "--size", "256x256", "--deadline", "2"});
   for (const char* when : {"true", "frame >= 50 && x < 16 && y < 16"}) {
     const UiState before = settle();
-    const auto saved = std::chrono::steady_clock::now();
     save_plain(GetParam().statement, when);
-    const UiState after = wait_for_restart(before);
-    fmt::print("from save to banner: {} ms\n",
-               (std::chrono::steady_clock::now() - saved) / std::chrono::milliseconds(1));
-    std::fflush(stdout);
+    const UiState after = timed("from save to banner", [&] { return wait_for_restart(before); });
+    timed("until the lost process is gone", [&] {
+      return wait_until("its end", [&](const UiState&) { return kill(before.pid, 0) != 0; });
+    });
     EXPECT_THAT(after.text("banner/fault"), HasSubstr("'my.cu'"));
     EXPECT_THAT(after.text("banner/fault"), HasSubstr("kernel stage (paint)"));
     EXPECT_THAT(after.text("banner/fault"), HasSubstr(GetParam().explanation));
@@ -256,7 +267,8 @@ TEST_P(LiveOnGpu, SurvivesAndNamesIt) {
     const auto answered = [](const UiState& now) {
       return now.has("mark/5") || now.has("banner/error");
     };
-    EXPECT_TRUE(wait_until("an answer", answered).has("mark/5"));
+    EXPECT_TRUE(
+        timed("finding the line", [&] { return wait_until("an answer", answered); }).has("mark/5"));
     keep_picture(GetParam().name);
   }
   save_plain("", "false");
