@@ -28,11 +28,13 @@ Context::Context(cudaStream_t stream)
     : gl_(query_gl()), stream_(stream != nullptr ? stream : cudaStreamLegacy) {
   if (const auto reason = why_no_cuda()) fail("cannot use CUDA: {}", *reason);
   use_device(current_cuda_device(), cuda_device_of_gl());
-  int streams_device = cuda_->index;
-  if (stream != nullptr) check_cuda(cudaStreamGetDevice(stream, &streams_device), "use the stream");
+  if (stream_ == cudaStreamLegacy || stream_ == cudaStreamPerThread) return;
+  int streams_device = 0;
+  check_cuda(cudaStreamGetDevice(stream, &streams_device), "use the stream");
   if (streams_device != cuda_->index) {
-    fail_usage("the stream is on CUDA device {0}, and device {1} is current; call cudaSetDevice({0})",
-               streams_device, cuda_->index);
+    fail_usage(
+        "the stream is on CUDA device {0}, and device {1} is current; call cudaSetDevice({0})",
+        streams_device, cuda_->index);
   }
 }
 

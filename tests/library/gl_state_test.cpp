@@ -1,6 +1,11 @@
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
 #include <map>
 
 #include "library/caller.hpp"
+#include "support/errors.hpp"
 
 namespace ks::test {
 namespace {
@@ -27,6 +32,7 @@ std::map<GLenum, std::vector<float>> whole_state() {
     state[name].push_back(static_cast<float>(gl_integer(name)));
   }
   glActiveTexture(active);
+  glGetError();  // the core profile has no switch for GL_TEXTURE_2D
   return state;
 }
 
@@ -137,6 +143,35 @@ TEST_P(GlState, NeitherSpoilsAFrameNorIsChangedByOne) {
   }
   glDisable(GL_FOG);
   EXPECT_EQ(changes_since(before), "0x0B60 ");
+}
+
+TEST_P(GlState, TheCoreProfileServesToo) {
+  EGLDisplay display = eglGetCurrentDisplay();
+  EGLContext usual = eglGetCurrentContext();
+  const std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+                                      EGL_NONE};
+  EGLContext core = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
+  ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, core));
+  {
+    const GlTexture texture = make_texture(size, Format::rgba8, "screen");
+    const GlFramebuffer framebuffer = make_framebuffer(texture.get(), "screen");
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.get());
+    glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+    const auto before = whole_state();
+    int blue = 0;
+    for (const std::string& path : paths()) {
+      if (path == "draw-pixels") continue;
+      Frame frame(options(path));
+      paint(frame, ++blue);
+      frame.draw({0, 0, size.width, size.height});
+      EXPECT_EQ(screen(), expected_pixels(size, blue)) << path;
+      EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR}) << path;
+    }
+    EXPECT_EQ(changes_since(before), "");
+    EXPECT_THAT([&] { Frame frame(options("draw-pixels")); }, fails_with("compatibility profile"));
+  }
+  eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, usual);
+  eglDestroyContext(display, core);
 }
 
 TEST_P(GlState, AnErrorOfTheCallersIsNotTakenForOurs) {
