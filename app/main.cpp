@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -107,6 +109,14 @@ int dispatch(std::span<const std::string> arguments) {
   return supervisor.run(work, command->recovers());
 }
 
+/// A standard stream that was closed would become the next file to be opened. Its stand-in is
+/// read-only, so that writes to it still fail.
+void fill_closed_streams() {
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 int run_reporting_errors(std::span<const std::string> arguments) {
   try {
     return dispatch(arguments);
@@ -125,6 +135,7 @@ int run_reporting_errors(std::span<const std::string> arguments) {
 }  // namespace ks
 
 int main(int argc, char** argv) {
+  ks::fill_closed_streams();
   const int code = ks::run_reporting_errors(std::vector<std::string>(argv + 1, argv + argc));
   if (ks::device_lost()) {
     // The GL driver's exit handlers would wait for the dead GPU context.

@@ -68,13 +68,13 @@ void ProgressBar::show(double fraction, const std::string& label) {
   constexpr int cells = 24;
   const int percent = std::clamp(static_cast<int>(fraction * 100), 0, 100);
   if (!on_terminal_) {
-    if (label != shown_) fmt::print(stderr, "[{:3}%] {}\n", percent, label);
+    if (label != shown_) std::fprintf(stderr, "[%3d%%] %s\n", percent, label.c_str());
     shown_ = label;
     return;
   }
   std::string line = fmt::format("[{:<{}}] {:3}% {:.48}", std::string(percent * cells / 100, '#'),
                                  cells, percent, label);
-  if (line != shown_) fmt::print(stderr, "\r{}\x1b[K", line);
+  if (line != shown_) std::fputs(("\r" + line + "\x1b[K").c_str(), stderr);
   shown_ = std::move(line);
 }
 

@@ -39,14 +39,17 @@ void open_file(Settings& settings, const std::string& file) {
     }
     return;
   }
-  if (is_image_file(file)) {
+  if (std::error_code error; !std::filesystem::exists(file, error)) {
+    const bool is_built_in = std::ranges::count(kernel_catalogue(), file, &ProgramInfo::name) > 0;
+    fail("cannot read '{}': {}{}", file, error ? error.message() : "No such file",
+         is_built_in ? "; for the built-in kernel, write --kernel " + file : "");
+  }
+  if (is_meant_as_image(file)) {
     set_kernel(settings, "image");
     settings.input = file;
     settings.size.reset();
     return;
   }
-  std::error_code absent;
-  if (!std::filesystem::exists(file, absent)) fail("cannot read '{}': No such file", file);
   set_kernel(settings, is_kernel_file(file) ? file : "./" + file);
 }
 

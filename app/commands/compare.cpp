@@ -21,7 +21,7 @@ class Compare final : public Command {
   }
 
   int run() override {
-    if (is_image_file(first_) || is_image_file(second_)) {
+    if (is_meant_as_image(first_) || is_meant_as_image(second_)) {
       if (fail_above_) fail_usage("--fail-above is for reports; for images, use --tolerance");
       const Image first = read_image(first_);
       return images_.run(first, read_image(second_));

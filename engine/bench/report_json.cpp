@@ -33,15 +33,27 @@ void from_json(const Json& json, Percentiles& value) {
 
 namespace {
 
+/// A field that is missing stays as it is.
+template <typename T>
+void read_named(const Json& json, const char* name, T& field) {
+  try {
+    read_field(json, name, field);
+  } catch (const Json::exception&) {
+    fail("its '{}' holds the wrong kind of value", name);
+  }
+}
+
+template <typename T>
+void read_needed(const Json& json, const char* name, T& field) {
+  if (!json.contains(name) || json.at(name).is_null()) fail("a result has no '{}'", name);
+  read_named(json, name, field);
+}
+
 BenchResult parse_result(const Json& json) {
   BenchResult result{.verified = true};
   for_each_result_field(
-      result,
-      [&](const char* name, auto& field) {
-        if (!json.contains(name)) fail("a result has no '{}'", name);
-        json.at(name).get_to(field);
-      },
-      [&](const char* name, auto& field) { read_field(json, name, field); });
+      result, [&](const char* name, auto& field) { read_needed(json, name, field); },
+      [&](const char* name, auto& field) { read_named(json, name, field); });
   if (result.figures.frame_us.median <= 0) fail("a result's frame time is not above zero");
   for (const Json& stage : json.value("stages", Json::array())) {
     for (const StageInfo& info : all_stages()) {
@@ -60,14 +72,14 @@ BenchReport parse_report(const std::string& text) {
   if (!json.contains("schema") || !json.contains("results") || !json.at("results").is_array()) {
     fail("it has no 'schema' and 'results'; make one with 'kernelscope bench --json'");
   }
-  if (const int version = json.at("schema"); version != schema) {
-    fail("it has schema {}, and this Kernelscope reads {}", version, schema);
+  if (json.at("schema") != schema) {
+    fail("it has schema {}, and this Kernelscope reads {}", json_line(json.at("schema")), schema);
   }
   BenchReport report;
-  read_field(json, "complete", report.complete);
+  read_named(json, "complete", report.complete);
   const Json system = json.value("system", Json::object());
   for_each_system_field(report.system,
-                        [&](const char* name, auto& field) { read_field(system, name, field); });
+                        [&](const char* name, auto& field) { read_named(system, name, field); });
   for (const Json& result : json.at("results")) report.results.push_back(parse_result(result));
   return report;
 }

@@ -35,7 +35,7 @@ std::string TextTable::plain() const {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths[i] - characters(row[i]), ' ');
-      line += "  " + (i < left_columns ? row[i] + padding : padding + row[i]);
+      line += "  " + (i == 0 ? row[i] + padding : padding + row[i]);
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
@@ -48,7 +48,7 @@ std::string TextTable::markdown() const {
     for (const std::string& cell : row) text += fmt::format("| {} ", escape_markdown(cell));
     text += "|\n";
     if (&row != &rows.front()) continue;
-    for (std::size_t i = 0; i < row.size(); ++i) text += i < left_columns ? "|---" : "|--:";
+    for (std::size_t i = 0; i < row.size(); ++i) text += i == 0 ? "|---" : "|--:";
     text += "|\n";
   }
   return text;

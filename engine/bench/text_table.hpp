@@ -5,10 +5,9 @@
 
 namespace ks {
 
-/// Rows of cells, the first of them the heading.
+/// Rows of cells, the first of them the heading. All columns but the first are aligned right.
 struct TextTable {
   std::vector<std::vector<std::string>> rows;
-  std::size_t left_columns = 1;  // those after them are aligned right
 
   [[nodiscard]] std::string plain() const;
   [[nodiscard]] std::string markdown() const;

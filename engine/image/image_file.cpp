@@ -69,6 +69,11 @@ bool is_image_file(const fs::path& path) noexcept {
   return !format_of(path).name.empty();
 }
 
+bool is_meant_as_image(const fs::path& path) {
+  return is_image_file(path) ||
+         std::ranges::count(image_extensions, lower_case_extension(path)) > 0;
+}
+
 bool holds_linear_light(const fs::path& path) noexcept {
   return format_of(path).is_linear;
 }

@@ -125,7 +125,9 @@ NsightJob plan_nsight(Tool tool, const fs::path& output, const std::vector<std::
   const ToolInfo& info = tool_info(tool);
   const std::optional<fs::path> program = find_nsight(info.name);
   NsightJob job{.tool = tool, .tool_found = program.has_value(), .report = fs::absolute(output)};
-  if (!job.report.has_filename()) fail_usage("'{}' is a folder, not a file", output.string());
+  if (!job.report.lexically_normal().has_filename()) {
+    fail_usage("'{}' is a folder, not a file", output.string());
+  }
   if (job.report.extension() != info.extension) job.report += info.extension;
   job.command = tool_options(tool, job.report);
   job.command.insert(job.command.begin(), program.value_or(info.name));

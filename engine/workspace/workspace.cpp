@@ -78,7 +78,7 @@ bool holds_workspace(const fs::path& file) {
 }
 
 bool is_workspace_file(const fs::path& file) {
-  if (lower_case_extension(file) == ".json") return true;
+  if (lower_case_extension(file) == ".json" || holds_workspace(file)) return true;
   std::error_code absent;
   char first = 0;
   return fs::is_regular_file(file, absent) && std::ifstream(file) >> first && first == '{';

@@ -15,7 +15,7 @@ struct Workspace {
   std::string window = "{}";  // a JSON object that only the window reads
 };
 
-/// By its extension, .json, or by starting as JSON does and no kernel can.
+/// By its extension, .json, or by its content: a damaged one starts as no kernel can.
 bool is_workspace_file(const std::filesystem::path& file);
 /// Whether it really is one, of any version.
 bool holds_workspace(const std::filesystem::path& file);

@@ -164,6 +164,10 @@ TEST_F(Commands, FailuresExitWith1AndNameTheCause) {
   write_file(sandbox / "cut.png", read_file(sandbox / "whole.png", 1 << 20).substr(0, 80));
   expect_error({"render", "--input", "cut.png", "-o", "out.png"}, 1, "cut.png");
   expect_error({"render", "--input", "none.png", "-o", "out.png"}, 1, "No such file");
+  write_file(sandbox / "page.jpg", "<html>");
+  expect_error({"render", "page.jpg", "-o", "out.png"}, 1, "not an image");
+  expect_error({"compare", "page.jpg", "page.jpg"}, 1, "not an image");
+  expect_error({"render", "ripple", "-o", "out.png"}, 1, "--kernel ripple");
   expect_error({"render", "-o", "none/out.png"}, 1, "none/out.png");
   expect_error({"bench", "--json", "none/out.json"}, 1, "none/out.json");
   expect_error({"render", "--backend", "cpu", "--path", "surface", "-o", "out.png"}, 1,

@@ -3,6 +3,7 @@
 
 #include "image/comparison.hpp"
 #include "image/image_file.hpp"
+#include "support/environment.hpp"
 #include "support/program.hpp"
 
 namespace ks::test {
@@ -85,6 +86,14 @@ TEST_F(ImageCommands, FilmsHoldEveryFrame) {
     EXPECT_GT(psnr_db("3.png"), 20) << film;
     EXPECT_LT(psnr_db("1.png"), 15) << film;
   }
+}
+
+TEST_F(ImageCommands, AFilmNeedsNoStandardStreams) {
+  if (!find_program("ffmpeg")) GTEST_SKIP() << "needs ffmpeg";
+  const char* line = R"("$0" render --size 8x8 --frames 2 --no-supervisor -o f.mp4 <&- >&- 2>&-)";
+  EXPECT_TRUE(
+      run_process({"sh", "-c", line, built_program("kernelscope")}, sandbox.options).succeeded());
+  EXPECT_THAT(sandbox.files(), ElementsAre("f.mp4"));
 }
 
 TEST_F(ImageCommands, AFilmWithoutFfmpegSaysSo) {

@@ -104,7 +104,7 @@ TEST(Reports, AWrongOrCutOffFileSaysSo) {
   EXPECT_THAT(reading(R"({"schema": 2, "results": []})"), fails_with("schema 2"));
   EXPECT_THAT(reading(R"({"schema": 1, "results": [{}]})"), fails_with("no 'kernel'"));
   EXPECT_THAT(reading(R"({"schema": 1, "results": [{"kernel": 1}]})"),
-              fails_with("must be string"));
+              fails_with("'kernel' holds the wrong kind"));
 }
 
 TEST(Reports, ListEachPassWhereThereAreSeveral) {

@@ -96,6 +96,7 @@ TEST_F(MockNsight, BadRequestsAreRefusedBeforeTheToolRuns) {
   EXPECT_THAT(profile("ncu", working_nsight(), {"-o", "absent/r"}).err, HasSubstr("cannot write"));
   EXPECT_EQ(profile("ncu", working_nsight(), {"--backend", "cpu"}).exit_code, 2);
   EXPECT_EQ(profile("ncu", working_nsight(), {"--frames", "0"}).exit_code, 2);
+  EXPECT_THAT(profile("ncu", working_nsight(), {"-o", "."}).err, HasSubstr("is a folder"));
   EXPECT_EQ(profile("nvprof", working_nsight()).exit_code, 2);
   EXPECT_EQ(sandbox.run({"profile"}).exit_code, 2);
   EXPECT_FALSE(std::filesystem::exists(sandbox / "arguments"));

@@ -44,7 +44,7 @@ TEST(Workspace, ACommandRunsOneThatIsNamedFromAnyFolder) {
                "__device__ float4 shade(ks::Pixel p, const Params& params) {\n"
                "  return {params.level, p.time, BLUE, 1};\n}\n");
   folder.write("include/unused.h", "");
-  const fs::path file = folder.write("work", read_file(sample, 1 << 20));
+  const fs::path file = folder.write("work", "\xEF\xBB\xBF" + read_file(sample, 1 << 20));
   const ProcessResult result = sandbox.run({"render", file, "--time", "3", "-o", "out.npy"});
   ASSERT_EQ(result.exit_code, 0) << result.err;
   EXPECT_EQ(read_image(sandbox / "out.npy").rgba(7, 3), (std::array{0.25F, 3.0F, 0.5F, 1.0F}));
