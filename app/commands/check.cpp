@@ -3,6 +3,7 @@
 #include "app/cli/settings_options.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "plain/guard.hpp"
 #include "plain/report.hpp"
 #include "program/file_program.hpp"
 #include "program/plain_program.hpp"
@@ -16,6 +17,30 @@ std::string describe_controls(const ControlSchema& schema) {
       schema.reset_on_change ? "\nControls (a change restarts it)\n" : "\nControls\n";
   for (const Control& control : schema.controls) text += fmt::format("  {}\n", describe(control));
   return text;
+}
+
+/// "sm_90a": a --cuda-flag may have chosen another than --arch.
+std::string target_of(const std::string& ptx) {
+  const std::size_t start = ptx.find("sm_", ptx.find(".target"));
+  return ptx.substr(start, ptx.find_first_of(", \n", start) - start);
+}
+
+/// Plans frame 0, which shows the values and shapes that are out of range.
+void rehearse(const plain::Analysis& analysis, const Settings& settings) {
+  const std::vector<std::byte> controls = pack_controls(analysis.schema, settings.controls);
+  if (!settings.input.empty()) return;  // the sizes follow an image that is not read here
+  const Size input = analysis.reads_input ? make_cone().size : Size{1920, 1080};
+  const Format format = settings.format.value_or(analysis.default_format().value_or(Format::rgba8));
+  plain::Situation situation{.size = settings.size.value_or(analysis.default_size.value_or(input)),
+                             .input_size = input,
+                             .controls = controls,
+                             .block = settings.shape.block,
+                             .layout = &analysis.frame_layout(format)};
+  situation.target.pitch = plain::drawing_pitch(analysis, situation, {});
+  for (const auto& [name, buffer] : analysis.buffers)
+    plain::buffer_bytes(analysis, name, situation);
+  plain::Swaps swaps;
+  plain::plan_launches(analysis, situation, swaps, [](const auto&...) { return 0; });
 }
 
 class Check final : public Command {
@@ -80,7 +105,7 @@ class Check final : public Command {
     // What did bind helps in mending what did not.
     if (!analysis.problems.empty() && ptx_ != "-" && sass_ != "-") write_report("-", text);
     analysis.require_runnable();
-    pack_controls(analysis.schema, settings.controls);
+    rehearse(analysis, settings);
     return text + describe_controls(analysis.schema);
   }
 
@@ -96,8 +121,7 @@ class Check final : public Command {
       write_report(sass_, *sass);
     }
     return fmt::format("{} compiles with {} for {}.\n", source.file.filename().string(),
-                       compiled.compiler_name,
-                       architecture_ ? fmt::format("sm_{}", *architecture_) : "the CPU");
+                       compiled.compiler_name, architecture_ ? target_of(compiled.ptx) : "the CPU");
   }
 
   SettingsOptions settings_;

@@ -1,9 +1,13 @@
+#include <algorithm>
+#include <array>
+
 #include "app/cli/command.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "os/process.hpp"
 #include "program/examples.hpp"
 #include "program/file_program.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 namespace {
@@ -17,8 +21,12 @@ class New final : public Command {
 
   int run() override {
     std::filesystem::path file = file_;
-    if (!file.has_filename()) fail_usage("'{}' is not a file name, such as my.cu", file_);
-    if (!file.has_extension()) file += ".cu";
+    if (trim(file.filename().string(), ".").empty()) {
+      fail_usage("'{}' is not a file name, such as my.cu", file_);
+    }
+    // Under another extension, it could be opened as an image or a workspace.
+    constexpr std::array code{".cu", ".cuh", ".cpp", ".cc", ".hpp", ".h"};
+    if (std::ranges::count(code, file.extension().string()) == 0) file += ".cu";
     create_kernel_file(file,
                        from_.empty() ? std::string(starter_kernel()) : read_kernel(from_, {}).text);
     log(LogLevel::info, fmt::format("wrote {}; to see it as you edit: {}", file.string(),

@@ -26,7 +26,8 @@ bool sets_standard(const std::string& flag) {
 }
 
 bool sets_architecture(const std::string& flag) {
-  return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture");
+  return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture") ||
+         flag.starts_with("-gencode") || flag.starts_with("--generate-code");
 }
 
 bool run_compiler(const std::vector<std::string>& command, const std::filesystem::path& folder,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compile/toolkit.hpp"
 #include "core/error.hpp"
 #include "os/files.hpp"
 #include "source/text.hpp"
@@ -101,6 +102,21 @@ void find_headers(KernelSource& source) {
   }
 }
 
+/// "-O3 -DN=1", as pasted from a makefile, is two flags. "-Xptxas -O1" stays one.
+std::vector<std::string> one_by_one(const std::vector<std::string>& flags) {
+  std::vector<std::string> single;
+  for (const std::string& flag : flags) {
+    std::string_view rest = trim(flag);
+    while (!rest.empty()) {
+      const std::size_t value = rest.starts_with("-X") ? rest.find_first_of("= ") : 0;
+      const std::size_t end = std::min(rest.find(" -", value + 1), rest.size());
+      single.emplace_back(trim(rest.substr(0, end)));
+      rest = trim(rest.substr(end));
+    }
+  }
+  return single;
+}
+
 void check_define(const std::string& define) {
   const std::vector<Token> name = lex(define.substr(0, define.find_first_of("=("))).tokens;
   if (name.size() != 1 || name[0].kind != TokenKind::identifier ||
@@ -153,6 +169,7 @@ KernelSource load_source(const fs::path& file, const CompileOptions& options) {
 KernelSource make_source(const fs::path& file, std::string_view text,
                          const CompileOptions& options) {
   KernelSource source{file, as_plain_text(text, file), options};
+  source.options.cuda_flags = one_by_one(options.cuda_flags);
   // Given as flags, -I and -D would be hidden from the readers, the cache and the CPU's compiler.
   std::erase_if(source.options.cuda_flags, [&](const std::string& flag) {
     if (flag.starts_with("-I")) source.options.include_folders.emplace_back(trim(flag.substr(2)));
@@ -164,10 +181,17 @@ KernelSource make_source(const fs::path& file, std::string_view text,
     if (!fs::is_directory(folder, absent)) fail_usage("-I '{}' is not a folder", folder.string());
     folder = tidy(folder);
   }
+  // Makefiles name the toolkit's folder. Every compiler has it, and its headers are slow to follow.
+  for (const fs::path& toolkit : toolkit_include_folders()) {
+    std::erase_if(source.options.include_folders, [&](const fs::path& folder) {
+      std::error_code absent;
+      return fs::equivalent(folder, toolkit, absent);
+    });
+  }
   std::ranges::for_each(source.options.defines, check_define);
   source.headers_are_known =
       std::ranges::none_of(source.options.cuda_flags, [](const std::string& flag) {
-        return flag.find("include") != std::string::npos || flag.starts_with("-isystem");
+        return contains(flag, "include") || flag.starts_with("-isystem");
       });
   find_headers(source);
   return source;

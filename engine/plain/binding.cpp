@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "os/files.hpp"
 #include "plain/options.hpp"
+#include "source/arithmetic.hpp"
 #include "source/text.hpp"
 
 namespace ks::plain {
@@ -146,6 +147,14 @@ void assign_number(Binding& binding, const Outline& outline) {
   }
 }
 
+/// A name that no list of numbers can start with: most likely a slip for `input` or `buffer`.
+bool is_unknown_word(const std::string& word, const Outline& outline) {
+  const std::vector<Token> tokens = lex(word).tokens;
+  return tokens.size() == 1 && tokens[0].kind == TokenKind::identifier && word != "pi" &&
+         !outline.constant(word) && !arithmetic::standard_constant(word) &&
+         arithmetic::argument_count(word) == 0;
+}
+
 void read_text(Binding& binding, const Outline& outline) {
   const auto [word, inside] = read_call(binding.text);
   const bool is_number = binding.is(value) || binding.is(half);
@@ -169,8 +178,7 @@ void read_text(Binding& binding, const Outline& outline) {
     assign_input(binding, inside);
   } else if (word == "buffer" && binding.is(pointer)) {
     assign_buffer(binding, inside, outline);
-  } else if ((binding.is(pointer) || binding.is(array)) && word != "frame" && word != "input" &&
-             word != "buffer" && word != "control") {
+  } else if ((binding.is(pointer) || binding.is(array)) && !is_unknown_word(word, outline)) {
     const Formula list(std::string(trim(binding.text, "{} ")), outline, Formula::Scope::sizes);
     assign_data(binding, pack_list(binding, list));
   } else {

@@ -206,7 +206,10 @@ class TypeReader {
     if (has_outside_brackets(head, {":"})) fail("'{}' has a base class", spelling);
     Type type =
         members(spelling, record.body, has_outside_brackets(head, {"union"}), substitution, depth);
-    if (const std::size_t open = find_outside_brackets(head, {"("}); open < head.size()) {
+    const auto gnu = std::ranges::find(head, "aligned", &Token::text);  // in an __attribute__
+    const std::size_t open =
+        gnu != head.end() ? gnu - head.begin() + 1 : find_outside_brackets(head, {"("});
+    if (open < head.size() && closing_bracket(head, open) < head.size()) {
       const Tokens alignment = head.subspan(open, closing_bracket(head, open) - open + 1);
       type.alignment =
           std::clamp(outline_.known.evaluate(alignment).value, 1.0 * type.alignment, 4096.0);

@@ -18,7 +18,17 @@ struct Conditional {
   bool active = true;     // the present branch is kept
   bool finished = false;  // no later branch can be
   bool doubtful = false;
+  std::size_t first_token = 0;
 };
+
+bool is_balanced(Tokens tokens) {
+  int depth = 0;
+  for (const Token& token : tokens) {
+    if (is_opening(token)) ++depth;
+    if (token == ")" || token == "]" || token == "}") --depth;
+  }
+  return depth == 0;
+}
 
 class Preprocessor {
  public:
@@ -60,7 +70,9 @@ class Preprocessor {
  private:
   void obey(std::string_view name, Tokens rest, int file, std::size_t depth) {
     if (name.starts_with("if")) {
-      open_.push_back({.finished = !open_.back().active, .doubtful = open_.back().doubtful});
+      open_.push_back({.finished = !open_.back().active,
+                       .doubtful = open_.back().doubtful,
+                       .first_token = result_.tokens.size()});
       enter_branch(name, rest);
     } else if (name.starts_with("el") && open_.size() > 1) {
       enter_branch(name.substr(2), rest);
@@ -83,6 +95,11 @@ class Preprocessor {
 
   void enter_branch(std::string_view test, Tokens condition) {
     Conditional& conditional = open_.back();
+    // Branches that each open or close the same bracket cannot all be kept.
+    if (conditional.active && !conditional.finished) {
+      conditional.finished = !is_balanced(Tokens(result_.tokens).subspan(conditional.first_token));
+    }
+    conditional.first_token = result_.tokens.size();
     conditional.active = false;
     if (conditional.finished) return;
     std::optional<bool> holds = true;

@@ -1,4 +1,5 @@
 #include "compile/kernel_source.hpp"
+#include "compile/toolkit.hpp"
 #include "source/params_reader.hpp"
 #include "support/errors.hpp"
 #include "support/kernel_folder.hpp"
@@ -25,6 +26,17 @@ TEST(KernelSource, ParamsMayComeFromHeadersAndDefines) {
   folder.write("p.h", "struct Params { int n = N * 2; };");
   const auto source = load_source(folder.write("k.cu", "#include \"p.h\""), {.defines = {"N=4"}});
   EXPECT_EQ(read_params(source.preprocessed()).controls.at(0).initial[0], 8);
+}
+
+TEST(KernelSource, TakesSeveralFlagsAsOne) {
+  const CompileOptions options =
+      make_source("k.cu", "", {.cuda_flags = {"-O3 -DA -Xcompiler -DB  -DC=-1"}}).options;
+  EXPECT_EQ(options, (CompileOptions{{}, {"A", "C=-1"}, {"-O3", "-Xcompiler -DB"}}));
+}
+
+TEST(KernelSource, DoesNotFollowTheToolkitsHeaders) {
+  const CompileOptions options{{toolkit_include_folders().at(0) / "."}};
+  EXPECT_TRUE(make_source("k.cu", "#include <cuda_fp16.h>", options).headers.empty());
 }
 
 TEST(KernelSource, ReadsUtf16) {

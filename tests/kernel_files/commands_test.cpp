@@ -57,6 +57,25 @@ TEST_F(KernelCommands, NewNeverOverwrites) {
   EXPECT_THAT(box.files(), testing::ElementsAre("link.cu", "mine.cu"));
 }
 
+TEST_F(KernelCommands, NewMakesOnlyKernelFiles) {
+  EXPECT_THAT(exits_with(2, {"new", "."}), HasSubstr("not a file name"));
+  succeeds({"new", "waves.png"});
+  EXPECT_THAT(box.files(), testing::ElementsAre("waves.png.cu"));
+}
+
+TEST_F(KernelCommands, CheckFindsValuesThatNoLaunchCanTake) {
+  write_file(box / "k.cu", "__global__ void k(float* p, float* q, short a) { *p = *q = a; }");
+  const auto check = [&](const char* option) {
+    return exits_with(2, {"check", "k.cu", "--bind=q=buffer", option});
+  };
+  EXPECT_THAT(check("--grid=0"), HasSubstr("a side of the grid must be 1 to"));
+  EXPECT_THAT(check("--bind=a=w*h"), HasSubstr("2073600 does not fit in short"));
+  EXPECT_THAT(check("--bind=q=buffer(a,-1)"), HasSubstr("the elements in 'a'"));
+  EXPECT_THAT(check("--layout=r8,3"), HasSubstr("the bytes in a row must be 1920"));
+  EXPECT_THAT(succeeds({"check", "k.cu", "--bind=q=buffer", "--cuda-flag=-arch=sm_86"}),
+              HasSubstr("for sm_86."));
+}
+
 TEST_F(KernelCommands, FramesGivesTheLastOfThem) {
   write_file(box / "k.cu", R"(#include <kernelscope/kernel.cuh>
 __device__ float4 shade(ks::Pixel p) { return make_float4(p.frame, p.previous(99, -1).y + 2, 0, 1); })");

@@ -111,6 +111,7 @@ TEST(Bindings, ABadChoiceIsNamed) {
             {"gian=1", "nothing called 'gian' to bind; choose from gain, h, in, out, w"},
             {"in=input(rgb9)", "unknown layout 'rgb9'"},
             {"in=buffer(a b)", "write it as buffer"},
+            {"in=inptu(rgb8)", "cannot be 'inptu(rgb8)'; try buffer or frame or input"},
             {"in=1,w", "a list is fixed"}}) {
     PlainOptions options;
     add_binding(options.bindings, choice);

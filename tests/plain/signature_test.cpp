@@ -90,6 +90,7 @@ TEST(Signatures, APointersTypeGivesItsLayout) {
     struct Braced { Braced(float v) : x{v}, y{v}, z{v} {} float x, y, z; };
     struct Either { union { struct { float x, y, z; }; float v[3]; }; };
     union Word { uint8_t first; uchar4 all; };
+    struct __attribute__((aligned(16))) Gnu { float x, y, z; };
     struct Line { float a, b; };
     struct Node { Node* next; float value; };)";
   for (const auto& [type, layout] : std::map<std::string, std::string>{
@@ -98,8 +99,8 @@ TEST(Signatures, APointersTypeGivesItsLayout) {
            {"glm::vec4", "rgba32f"},  {"Bgra", "bgra8"},     {"Padded", "rgbx32f"},
            {"Vec<double>", "rgb64f"}, {"__half", "rgba16f"}, {"Named", "bgr8"},
            {"Braced", "rgb32f"},      {"Either", "rgb32f"},  {"Word", "rgba8"},
-           {"Line", "none"},          {"Node", "none"},      {"void", "none"},
-           {"float*", "none"},        {"int2", "none"}}) {
+           {"Gnu", "rgbx32f"},        {"Line", "none"},      {"Node", "none"},
+           {"void", "none"},          {"float*", "none"},    {"int2", "none"}}) {
     const Type pointer =
         first_argument(fmt::format("{} __global__ void k({}* p) {{}}", types, type));
     const Layout* found = usual_layout(*pointer.fields.at(0).element);

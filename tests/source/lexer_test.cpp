@@ -66,6 +66,10 @@ TEST(Preprocessor, KeepsBothBranchesWhereItCannotKnow) {
   EXPECT_TRUE(tokens[0].doubtful && tokens[1].doubtful && !tokens[2].doubtful);
 }
 
+TEST(Preprocessor, KeepsOneOfTheBranchesThatOpenABracket) {
+  EXPECT_EQ(preprocessed("#if __GNUC__ > 9\nif (a) {\n#else\nif (b) {\n#endif\n}"), "if(a){}");
+}
+
 TEST(Preprocessor, ReadsEachHeaderOnce) {
   PreprocessOptions options;
   options.find_header = [](const std::string& header, const std::string& /*includer*/) {
