@@ -1,5 +1,5 @@
 # The per-pixel kernels in builtin/, in the order that they are listed in.
-set(builtins gradient ripple radial fill image mandelbrot)
+set(builtins gradient ripple radial fill image mandelbrot silk)
 
 add_library(ks_kernel_headers INTERFACE)
 target_include_directories(ks_kernel_headers INTERFACE include)

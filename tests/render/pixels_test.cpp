@@ -58,6 +58,11 @@ TEST_P(Pixels, Mandelbrot) {
         mandelbrot_reference, 2e-3);
 }
 
+TEST_P(Pixels, Silk) {
+  check({.kernel = "silk", .controls = {{"threads", "4"}}, .time = 1.5},
+        [](Size size) { return silk_reference(size, 1.5); }, 5e-4);
+}
+
 TEST_P(Pixels, Image) {
   const Image cone = cone_reference();
   check({.kernel = "image"}, [&](Size) { return image_reference(cone); }, 1e-6);

@@ -113,6 +113,27 @@ Reference mandelbrot_reference(Size size) {
   };
 }
 
+// With threads=4.
+Reference silk_reference(Size size, double time) {
+  return [=](int column, int row) {
+    const double x = (column + 0.5) / size.width - 0.5;
+    const double y = (row + 0.5) / size.height - 0.5 + 0.22 * x;
+    Color light{0.0006, 0.001, 0.004, 1};
+    for (const double along : {0.0, 0.25, 0.5, 0.75}) {
+      const double slow = 5.5 * x + 0.45 * time + 0.6 + 3.4 * along;
+      const double fast = 9 * x - 0.7 * time - 6.8 * along;
+      const double widths = 500 * (y - 0.25 * std::sin(slow) - 0.09 * std::sin(fast));
+      const double shine = 7.5 * (1.25 + std::cos(slow)) / (1 + widths * widths);
+      const double rest = 1 - along;
+      light[0] += shine * (0.04 * rest * rest + 1.5 * along * along);
+      light[1] += shine * (1.3 * rest * rest + 0.1 * along * along);
+      light[2] += shine * (0.6 * rest * rest + 6 * rest * along + 0.35 * along * along);
+    }
+    for (int c = 0; c < 3; ++c) light[c] = std::sqrt(light[c] / (1 + light[c]));
+    return light;
+  };
+}
+
 Reference image_reference(const Image& input) {
   return [&input](int x, int y) {
     const auto [r, g, b, a] =

@@ -21,6 +21,7 @@ Reference gradient_reference(Size size, double scroll = 0);
 Reference ripple_reference(Size size, double frequency = 100, double phase = 0);
 Reference radial_reference(Size size);
 Reference mandelbrot_reference(Size size);
+Reference silk_reference(Size size, double time);
 Reference image_reference(const Image& input);
 Reference area_reference(const Image& input, Size size, bool linear = false);
 Reference box_reference(const Image& input, Size size, bool linear = false);
