@@ -7,6 +7,7 @@
 
 #include "plain/editing.hpp"
 #include "plain/report.hpp"
+#include "ui/fields.hpp"
 #include "ui/text_field.hpp"
 #include "ui/widgets.hpp"
 
@@ -61,8 +62,9 @@ class Panel {
       edit_ = [this, block] { choices_.block = read_block(block); };
     }
     ImGui::SameLine();
-    if (toggle("Opaque", options.opaque, "Ignore the kernel's alpha."))
+    if (toggle("Opaque", options.opaque, "Ignore the kernel's alpha.")) {
       options.opaque = !options.opaque;
+    }
   }
 
   void findings() const {
@@ -75,8 +77,9 @@ class Panel {
   /// in.
   void problems() {
     for (const Error& problem : analysis_.problems) {
-      if (std::string_view(problem.what()).find("cannot bind '") != std::string_view::npos)
+      if (std::string_view(problem.what()).find("cannot bind '") != std::string_view::npos) {
         continue;
+      }
       wrapped(problem.what(), color::error);
     }
     const std::vector<const Binding*> all = analysis_.all_bindings();
@@ -164,14 +167,16 @@ class Panel {
     ImGui::SameLine();
     std::vector<std::string> swaps;
     swaps.reserve(pass.swaps.size());
-    for (const auto& [first, second] : pass.swaps)
+    for (const auto& [first, second] : pass.swaps) {
       swaps.push_back(fmt::format("{} {}", first, second));
+    }
     pass_field(
         index, "swap", fmt::to_string(fmt::join(swaps, "; ")), "none", em(6),
         [](PassOptions& changed, const std::string& typed) {
           changed.swaps.clear();
-          for (const std::string& pair : split_outside_parentheses(typed, ';'))
+          for (const std::string& pair : split_outside_parentheses(typed, ';')) {
             changed.swaps.push_back(parse_swap(pair));
+          }
         },
         "Buffers that change names after each launch, such as: a b; u v");
   }
@@ -183,8 +188,9 @@ class Panel {
     }
     if (editor_.passes().size() == 1) return;
     ImGui::SameLine();
-    if (button("Up", "Run it before the pass above.", index > 0))
+    if (button("Up", "Run it before the pass above.", index > 0)) {
       edit_ = [this, index] { editor_.move_up(index); };
+    }
     ImGui::SameLine();
     if (button("Remove")) edit_ = [this, index] { editor_.remove(index); };
   }
@@ -231,8 +237,9 @@ class Panel {
              const std::function<void(const std::string&, const std::string&)>& bind) {
     if (!ImGui::BeginTable("bindings", 4, ImGuiTableFlags_BordersInnerH)) return;
     // A width of 0 fits the contents.
-    for (const float width : {0.0F, 0.0F, 11.0F})
+    for (const float width : {0.0F, 0.0F, 11.0F}) {
       ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(width));
+    }
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
     for (const Binding& binding : bindings) {
       const std::string& name = binding.field.name;

@@ -30,8 +30,9 @@ ImU32 color_of(std::string_view word) {
       "float",    "for",      "half",   "if",     "inline",   "int",    "long",     "namespace",
       "return",   "short",    "sizeof", "static", "struct",   "switch", "template", "true",
       "typedef",  "typename", "uchar",  "uint",   "unsigned", "using",  "void",     "while"};
-  if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 || word[0] == '"')
+  if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 || word[0] == '"') {
     return literal_color;
+  }
   if (word[0] == '#' || (word.starts_with("__") && word.ends_with("__"))) return color::accent;
   if (word.back() >= '2' && word.back() <= '4') word.remove_suffix(1);  // float4 and its like
   return keywords.contains(word) ? keyword_color : color::text;
@@ -56,8 +57,9 @@ bool for_each_piece(std::string_view line, bool in_comment, Take take) {
     } else if (is_word_part(line[0]) || line[0] == '#') {
       const bool number = std::isdigit(static_cast<unsigned char>(line[0])) != 0;
       while (length < line.size() &&
-             (is_word_part(line[length]) || (number && line[length] == '.')))
+             (is_word_part(line[length]) || (number && line[length] == '.'))) {
         ++length;
+      }
     }
     take(line.substr(0, length), comment);
     line.remove_prefix(length);

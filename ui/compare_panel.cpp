@@ -20,10 +20,10 @@ CompareRequest buttons(bool has_results) {
     if (button(label, help, enabled)) request = what;
     ImGui::SameLine();
   };
-  ImGui::PushStyleColor(ImGuiCol_Button, color::selected);
-  offer(CompareRequest::compare, "Compare paths",
-        "Checks and times every path with this kernel, format and size (C)", true);
-  ImGui::PopStyleColor();
+  if (main_button("Compare paths", "With this kernel, format and size (C)")) {
+    request = CompareRequest::compare;
+  }
+  ImGui::SameLine();
   offer(CompareRequest::sweep, "Sweep sizes", "The same for a range of sizes", true);
   ImGui::SameLine(0, em(1.5F));
   text("Save as", color::muted);
@@ -95,17 +95,20 @@ void results_table(Results results, bool on_cuda) {
   });
   std::vector<double> costs_us;
   costs_us.reserve(ranked.size());
-  for (const BenchResult& result : ranked)
+  for (const BenchResult& result : ranked) {
     costs_us.push_back(path_cost_us(result.figures.stages, on_cuda));
+  }
   const double full_us = full_bar_us(costs_us);
 
   if (!ImGui::BeginTable("results", 2 + columns.size(),
-                         ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY))
+                         ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY)) {
     return;
+  }
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(5.2F));
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
-  for (const auto& column : columns)
+  for (const auto& column : columns) {
     ImGui::TableSetupColumn(column.first, ImGuiTableColumnFlags_WidthFixed, em(3.8F));
+  }
   ImGui::TableNextColumn();
   ImGui::TableNextColumn();
   stage_legend(results, on_cuda);
@@ -124,8 +127,9 @@ void results_table(Results results, bool on_cuda) {
 }
 
 void sweep_plot(const std::vector<Results>& groups) {
-  if (!ImPlot::BeginPlot("##sweep", {-1, -1}, ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText))
+  if (!ImPlot::BeginPlot("##sweep", {-1, -1}, ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
     return;
+  }
   std::vector<double> ticks;
   std::vector<std::string> labels;
   double slowest_us = 0;
@@ -201,10 +205,9 @@ CompareRequest compare_panel(const BenchReport& report, const std::optional<Prog
                   color::muted);
   }
   if (groups.empty()) {
-    wrapped(
-        "Which path is fastest on this machine? Each one's pixels are checked, and then they take "
-        "turns being timed, offscreen and without vsync, until the figures settle.",
-        color::muted);
+    empty_state("Which path is fastest on this machine?",
+                "Each one's pixels are checked, and then they take "
+                "turns being timed, offscreen and without vsync, until the figures settle.");
     return request;
   }
   {

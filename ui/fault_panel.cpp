@@ -16,10 +16,13 @@ FaultRequest fault_banner(const FaultState& state) {
   }
   const bool searches = state.held && state.offers_search;
   FaultRequest request;
-  begin_banner("fault", LogLevel::error, message, searches ? 11.6F : 4.8F);
+  const char* search_label = state.searching ? "Searching…" : "Find the line";
+  std::vector<const char*> buttons{state.held ? "Resume" : "Close"};
+  if (searches) buttons.push_back(search_label);
+  begin_banner("fault", LogLevel::error, message, buttons);
   if (searches) {
     request.find_line =
-        button(state.searching ? "Searching…" : "Find the line",
+        button(search_label,
                state.has_sanitizer ? "Runs the kernel under compute-sanitizer, in another process"
                                    : "Needs compute-sanitizer, from the CUDA Toolkit",
                state.has_sanitizer && !state.searching);
@@ -40,18 +43,10 @@ void held_notice(const ViewMapping& mapping, std::string_view kernel, bool is_fi
   const ImVec2 size = to_imgui({1.0 * mapping.pane.width, 1.0 * mapping.pane.height});
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(low, {low.x + size.x, low.y + size.y}, color::backdrop);  // over an old frame
-  const auto centered = [&](const std::string& words, float offset, ImU32 tint) {
-    const float width = ImGui::CalcTextSize(words.c_str()).x;
-    list.AddText(
-        {std::round(low.x + (size.x - width) / 2), std::round(low.y + size.y / 2 + offset)}, tint,
-        words.c_str());
-  };
-  centered(is_file ? "Your settings are as you left them. Save a fix, and it runs again."
-                   : "Your settings are as you left them. Change what you need to, and resume.",
-           em(0.4F), color::muted);
-  const float above = -em(1.6F);
-  const UseFont font(Font::strong, 1.4F);
-  centered(fmt::format("{} is paused", kernel), above, color::text);
+  ImGui::SetCursorScreenPos(low);
+  empty_state(fmt::format("{} is paused", kernel),
+              is_file ? "Your settings are as you left them. Save a fix, and it runs again."
+                      : "Your settings are as you left them. Change what you need to, and resume.");
 }
 
 }  // namespace ks::ui

@@ -9,6 +9,7 @@
 #include <climits>
 #include <ctime>
 
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -43,8 +44,9 @@ void draw_size_and_date(const fs::path& file) {
   struct stat facts{};
   if (stat(file.c_str(), &facts) != 0) return;
   ImGui::TableNextColumn();
-  if (S_ISREG(facts.st_mode))
+  if (S_ISREG(facts.st_mode)) {
     right_aligned(size_text(static_cast<double>(facts.st_size)), color::muted);
+  }
   ImGui::TableNextColumn();
   if (std::tm local{}; localtime_r(&facts.st_mtime, &local) != nullptr) {
     text(fmt::format("{:%Y-%m-%d %H:%M}", local), color::muted);
@@ -179,8 +181,7 @@ void FileBrowser::draw_name() {
 }
 
 bool FileBrowser::draw_buttons() {
-  if (ImGui::Checkbox("All files", &everything_)) enter(folder_);
-  landmark("check", "All files");
+  if (checkbox("All files", everything_)) enter(folder_);
   if (!everything_) {
     ImGui::SameLine();
     text(fmt::format("{}", fmt::join(request_.extensions, " ")), color::muted);

@@ -92,7 +92,10 @@ FileChoice choose_file(const FileRequest& request, const fs::path& folder,
   if (access(path.parent_path().c_str(), W_OK) != 0) {
     return refusal(path.parent_path(), std::strerror(errno));
   }
-  return {fs::exists(path, error) ? Kind::confirm_overwrite : Kind::accept, path};
+  if (!fs::exists(fs::symlink_status(path, error))) return {Kind::accept, path};
+  if (request.may_replace) return {Kind::confirm_overwrite, path};
+  return {Kind::refuse, path,
+          printable(path.filename().string()) + " exists already. Choose another name."};
 }
 
 fs::path home_folder() {

@@ -17,6 +17,7 @@ struct FileRequest {
   std::vector<std::string> extensions;
   /// A folder to start in, or a file to suggest. Empty: where the browser last was.
   std::filesystem::path start;
+  bool may_replace = true;  // when saving, and once the user has agreed
 };
 
 /// A listing stops here. Any other file can still be typed.

@@ -107,8 +107,9 @@ void wipe_handle(const ViewMapping& mapping, const std::string& other, float& wi
   ImGui::SetCursorScreenPos({x - em(0.5F), top});
   ImGui::InvisibleButton("wipe", {em(1), std::max(bottom - top, 1.0F)});
   landmark("handle", "wipe");
-  if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+  if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
     ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+  }
   if (ImGui::IsItemActive()) wipe = share_at(ImGui::GetMousePos().x);
 
   ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -192,8 +193,9 @@ void inspector_overlay(const InspectorFacts& facts, const Viewport& viewport,
   if (state.pinned) pin_marker(mapping, *state.pinned);
 
   const CompareView comparison = facts.comparing() ? state.display.comparison : CompareView::frame;
-  if (comparison == CompareView::wipe)
+  if (comparison == CompareView::wipe) {
     wipe_handle(mapping, facts.reference->name(), state.display.wipe);
+  }
   if (comparison == CompareView::difference) {
     legend("error", 0, facts.full_error());
   } else if (state.display.color_map) {

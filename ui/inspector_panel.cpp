@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -30,12 +31,6 @@ std::optional<int> segments(std::initializer_list<const char*> labels, int chose
   return pressed;
 }
 
-void check(const char* label, bool& on, std::string_view help) {
-  ImGui::Checkbox(label, &on);
-  landmark("check", label, on ? "on" : "off");
-  tooltip(help);
-}
-
 void range_field(const InspectorFacts& facts, ValueRange& range) {
   field_label("range", "The values that show as black and as white; 8 bits count as 0 to 1");
   const float gap = em(0.15F);
@@ -59,27 +54,30 @@ void range_field(const InspectorFacts& facts, ValueRange& range) {
 
 void view_section(const InspectorFacts& facts, InspectorState& state) {
   DisplayOptions& display = state.display;
-  if (const auto pressed = segments({"RGB", "R", "G", "B", "A"}, display.channel + 1))
+  if (const auto pressed = segments({"RGB", "R", "G", "B", "A"}, display.channel + 1)) {
     display.channel = *pressed - 1;
+  }
   field_label("exposure", "Each stop doubles the brightness ([ and ])");
-  ImGui::SliderFloat("##exposure", &display.exposure, -16, 16, "%+.1f stops",
-                     ImGuiSliderFlags_AlwaysClamp);
+  if (double stops = display.exposure;
+      slider("##exposure", stops, -16, 16, "%+.1f stops", ImGuiSliderFlags_AlwaysClamp)) {
+    display.exposure = static_cast<float>(stops);
+  }
   landmark("field", "exposure");
   range_field(facts, display.range);
 
   const float second_column = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x / 2;
-  check("sRGB", display.srgb, "Takes values as linear light, and applies the sRGB curve");
+  checkbox("sRGB", display.srgb, "Takes values as linear light, and applies the sRGB curve");
   ImGui::SameLine(second_column);
-  check("colour map", display.color_map, "Shows one channel, or luminance, in false colour");
-  check("alpha", display.checkerboard, "Shows the frame over a checkerboard");
+  checkbox("colour map", display.color_map, "Shows one channel, or luminance, in false colour");
+  checkbox("alpha", display.checkerboard, "Shows the frame over a checkerboard");
   ImGui::SameLine(second_column);
-  check("NaN and inf", display.mark_non_finite, "Marks NaN in magenta, and infinities in cyan");
-  check("out of range", display.mark_outside,
-        "Marks what is above the range red, and below it blue");
+  checkbox("NaN and inf", display.mark_non_finite, "Marks NaN in magenta, and infinities in cyan");
+  checkbox("out of range", display.mark_outside,
+           "Marks what is above the range red, and below it blue");
   ImGui::SameLine(second_column);
-  check("unwritten", state.find_unwritten,
-        "Fills the frame with an unlikely value before the kernel runs, and stripes the pixels "
-        "that still hold it");
+  checkbox("unwritten", state.find_unwritten,
+           "Fills the frame with an unlikely value before the kernel runs, and stripes the pixels "
+           "that still hold it");
   if (state.find_unwritten && facts.blanks_are_unwritten) {
     wrapped("This kernel's memory starts as zeros, so written zeros look unwritten too.",
             color::warning);
@@ -97,10 +95,7 @@ void source_menu(const InspectorFacts& facts, InspectorRequest& request) {
                             : facts.reference != nullptr ? facts.reference->name()
                                                          : "Compare the frame with…";
   ImGui::SetNextItemWidth(-1);
-  if (!ImGui::BeginCombo("##reference", shown.c_str(), ImGuiComboFlags_HeightLarge)) {
-    landmark("field", "reference", shown);
-    return;
-  }
+  if (!begin_combo("reference", shown)) return;
   const auto entry = [&](const std::string& label, Compare what, std::string_view why_not = "") {
     const bool chosen = menu_item(label.c_str(), nullptr, false, why_not.empty());
     tooltip(why_not);
@@ -116,13 +111,6 @@ void source_menu(const InspectorFacts& facts, InspectorRequest& request) {
     if (entry(fmt::format("The {} path", path), Compare::path)) request.path = path;
   }
   ImGui::EndCombo();
-}
-
-void figure_row(const char* name, const std::string& words) {
-  text(name, color::muted);
-  ImGui::SameLine();
-  right_aligned(words);
-  landmark("difference", name, words);
 }
 
 void compare_section(const InspectorFacts& facts, InspectorState& state,
@@ -144,29 +132,35 @@ void compare_section(const InspectorFacts& facts, InspectorState& state,
   const DifferenceFigures* difference = facts.difference();
   if (difference == nullptr) return;
   const auto differing = static_cast<double>(difference->differing_pixels);
-  figure_row("pixels that differ", with_commas(differing));
-  figure_row("largest error", fmt::format("{:.6g}", difference->max_error));
-  figure_row("PSNR", fmt::format("{:.2f} dB", difference->psnr_db));
-  if (button("Go to the worst", "Pins the pixel with the largest error", differing > 0))
+  figure_row("difference", "pixels that differ", with_commas(differing));
+  figure_row("difference", "largest error", fmt::format("{:.6g}", difference->max_error));
+  figure_row("difference", "PSNR", fmt::format("{:.2f} dB", difference->psnr_db));
+  if (button("Go to the worst", "Pins the pixel with the largest error", differing > 0)) {
     request.go_to = difference->worst;
+  }
 }
 
 /// In a pane that is too short for them all, opening one section closes the others.
 bool section(const char* name, InspectorState::Section index, InspectorState& state) {
-  const bool roomy = ImGui::GetWindowHeight() > em(38);
-  if (!state.open_sections) state.open_sections = {true, roomy, roomy};
-  auto& open = *state.open_sections;
-  ImGui::SetNextItemOpen(open.at(index));
-  ImGui::PushStyleColor(ImGuiCol_Header, color::raised);
-  ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, em(0.2F));
+  const bool roomy = ImGui::GetWindowHeight() > em(36);
+  auto& open = state.open_sections;
+  if (std::exchange(state.roomy, roomy) != roomy) open = {true, roomy, roomy};
+  ImGui::Separator();
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const bool clicked =
+      ImGui::Selectable(fmt::format("##{}", name).c_str(), false, 0, {0, em(0.9F)});
+  landmark("section", name, open.at(index) ? "open" : "closed");
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  chevron(list, {corner.x + ImGui::GetContentRegionAvail().x - em(0.5F), corner.y + em(0.45F)},
+          open.at(index));
   const UseFont font(Font::strong, 0.9F);
-  const bool now_open = ImGui::CollapsingHeader(name);
-  ImGui::PopStyleVar();
-  ImGui::PopStyleColor();
-  landmark("section", name, now_open ? "open" : "closed");
-  if (now_open && !open.at(index) && !roomy) open = {};
-  open.at(index) = now_open;
-  return now_open;
+  list.AddText(corner, color::text, name);
+  if (clicked) {
+    const bool opens = !open.at(index);
+    if (opens && !roomy) open = {};
+    open.at(index) = opens;
+  }
+  return open.at(index);
 }
 
 }  // namespace
@@ -179,6 +173,11 @@ const DifferenceFigures* InspectorFacts::difference() const {
 float InspectorFacts::full_error() const {
   const DifferenceFigures* figures = difference();
   return figures != nullptr && std::isnormal(figures->max_error) ? figures->max_error : 1;
+}
+
+void inspector_without_frame(bool held) {
+  empty_state("No frame to inspect",
+              held ? "Its values come back when the kernel runs again." : "");
 }
 
 InspectorRequest inspector_panel(const InspectorFacts& facts, InspectorState& state) {

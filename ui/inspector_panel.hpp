@@ -16,8 +16,9 @@ struct InspectorState {
   DisplayOptions display;
   bool find_unwritten = false;
   std::optional<PixelPlace> pinned;
-  std::optional<PixelPlace> pressed;                             // where the button last went down
-  std::optional<std::array<bool, section_count>> open_sections;  // chosen to fit, at first
+  std::optional<PixelPlace> pressed;  // where the button last went down
+  std::array<bool, section_count> open_sections{true};
+  bool roomy = false;  // the pane is tall enough for all sections
 };
 
 /// What there is to show.
@@ -53,6 +54,8 @@ struct InspectorRequest {
 };
 
 InspectorRequest inspector_panel(const InspectorFacts& facts, InspectorState& state);
+/// In its place. `held`: the kernel is paused after a fault.
+void inspector_without_frame(bool held);
 
 // The panel's parts.
 void pixel_section(const InspectorFacts& facts, InspectorState& state, InspectorRequest& request);

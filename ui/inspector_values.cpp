@@ -84,8 +84,9 @@ void histogram(const FrameFigures& figures, int only_channel) {
   const int first = one ? only_channel : 0;
   const int end = one ? first + 1 : std::min(channels, 3);
   std::uint32_t most = 1;
-  for (int c = first; c < end; ++c)
+  for (int c = first; c < end; ++c) {
     most = std::max(most, std::ranges::max(figures.channels[c].bins));
+  }
 
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, em(3.8F)};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -11,9 +12,7 @@ namespace {
 
 bool edit_choice(const Control& control, ControlValue& value) {
   const auto chosen = std::ranges::find(control.choices, value[0], &Control::Choice::value);
-  if (!ImGui::BeginCombo("##value", chosen != control.choices.end() ? chosen->name.c_str() : "")) {
-    return false;
-  }
+  if (!begin_combo(control.name, chosen != control.choices.end() ? chosen->name : "")) return false;
   bool changed = false;
   for (const Control::Choice& choice : control.choices) {
     if (ImGui::Selectable(choice.name.c_str(), choice.value == value[0])) {
@@ -45,16 +44,26 @@ bool edit_numbers(const Control& control, ControlValue& value) {
     return ImGui::DragScalarN("##value", ImGuiDataType_Double, value.data(), control.components,
                               speed, nullptr, nullptr, format);
   }
-  return ImGui::SliderScalarN("##value", ImGuiDataType_Double, value.data(), control.components,
-                              &control.range->low, &control.range->high, format,
-                              control.logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+  const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+  const float width = (ImGui::CalcItemWidth() + gap) / static_cast<float>(control.components) - gap;
+  bool changed = false;
+  ImGui::BeginGroup();
+  for (int i = 0; i < control.components; ++i) {
+    if (i > 0) ImGui::SameLine(0, gap);
+    ImGui::SetNextItemWidth(width);
+    changed |=
+        slider(fmt::format("##{}", i).c_str(), value.at(i), control.range->low, control.range->high,
+               format, control.logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+  }
+  ImGui::EndGroup();
+  return changed;
 }
 
 bool edit(const Control& control, ControlValue& value) {
   if (!control.choices.empty()) return edit_choice(control, value);
   if (control.scalar == Scalar::boolean) {
     bool on = value[0] != 0;
-    const bool changed = ImGui::Checkbox("##value", &on);
+    const bool changed = checkbox("##value", on);
     value[0] = on ? 1 : 0;
     return changed;
   }
@@ -64,30 +73,50 @@ bool edit(const Control& control, ControlValue& value) {
   return edit_numbers(control, value);
 }
 
+float chip_width(const KernelEntry& entry) {
+  return ImGui::CalcTextSize(entry.label.c_str()).x + em(0.8F);
+}
+
+/// The name is drawn as text: as a label, "##" in it would hide the rest.
+bool chip(const KernelEntry& entry, bool chosen, float width) {
+  ImGui::PushID(&entry);
+  ImGui::PushStyleColor(ImGuiCol_Button, chosen ? color::selected : color::raised);
+  const bool clicked = ImGui::Button("##kernel", {width, 0});
+  ImGui::PopStyleColor();
+  ImGui::PopID();
+  const ImVec2 corner = ImGui::GetItemRectMin();
+  const float inset = std::max(width - chip_width(entry), 0.0F) / 2 + em(0.4F);
+  ImGui::GetWindowDrawList()->AddText(
+      {std::round(corner.x + inset), corner.y + ImGui::GetStyle().FramePadding.y}, color::text,
+      entry.label.c_str());
+  landmark("kernel", entry.label);
+  tooltip(entry.summary);
+  return clicked;
+}
+
 }  // namespace
 
 std::optional<std::string> kernel_list(std::span<const KernelEntry> entries,
                                        std::string_view chosen) {
   std::optional<std::string> clicked;
-  const float gap = em(0.27F);
+  const float gap = std::round(em(0.2F));
   const float room = ImGui::GetContentRegionAvail().x;
-  const int columns = std::max(1, static_cast<int>(room / em(8)));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {gap, gap});
-  ImGui::PushStyleVar(ImGuiStyleVar_ButtonTextAlign, {0, 0.5F});
-  for (int i = 0; i < std::ssize(entries); ++i) {
-    const KernelEntry& entry = entries[i];
-    if (i % columns != 0) ImGui::SameLine();
-    ImGui::PushID(i);
-    ImGui::PushStyleColor(ImGuiCol_Button,
-                          entry.kernel == chosen ? color::selected : color::raised);
-    if (ImGui::Button(entry.label.c_str(), {(room + gap) / columns - gap, 0}))
-      clicked = entry.kernel;
-    ImGui::PopStyleColor();
-    ImGui::PopID();
-    landmark("kernel", entry.label);
-    tooltip(entry.summary);
+  // As many in a row as fit, stretched to fill it.
+  while (!entries.empty()) {
+    std::size_t count = 1;
+    float spare = room - chip_width(entries[0]);
+    for (; count < entries.size() && gap + chip_width(entries[count]) <= spare; ++count) {
+      spare -= gap + chip_width(entries[count]);
+    }
+    for (const KernelEntry& entry : entries.first(count)) {
+      if (&entry != entries.data()) ImGui::SameLine();
+      const float width = chip_width(entry) + spare / static_cast<float>(count);
+      if (chip(entry, entry.kernel == chosen, width)) clicked = entry.kernel;
+    }
+    entries = entries.subspan(count);
   }
-  ImGui::PopStyleVar(2);
+  ImGui::PopStyleVar();
   return clicked;
 }
 

@@ -10,8 +10,8 @@
 namespace ks::ui {
 
 struct Landmark {
-  ImVec2 low;
-  ImVec2 high;
+  ImVec4 box;   // left, top, right, bottom
+  ImVec4 pane;  // what can be seen of the pane that holds it
   std::string text;
 };
 

@@ -40,8 +40,9 @@ std::optional<ImVec2> splitter(const char* name, Box box) {
   if (lit) ImGui::SetMouseCursor(upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
   ImGui::GetWindowDrawList()->AddRectFilled({box.left, box.top}, {box.right, box.bottom},
                                             lit ? color::selected : color::backdrop);
-  if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1))
+  if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1)) {
     return std::nullopt;
+  }
   return ImGui::GetMousePos();
 }
 
@@ -56,7 +57,9 @@ void draw_body(Layout& layout, const Panes& panes, Box all) {
   const float left = all.left + fitted(layout.left, all.right - all.left, 0.35F);
   const float right =
       all.right - (panes.right ? fitted(layout.right, all.right - all.left, 0.3F) + gap : 0);
-  const float bottom = all.bottom - fitted(layout.bottom, all.bottom - all.top, 0.75F);
+  // Until the user drags it, the bottom pane leaves a low window's larger half to the frame.
+  const float most = layout.bottom == Layout().bottom ? 0.47F : 0.75F;
+  const float bottom = all.bottom - fitted(layout.bottom, all.bottom - all.top, most);
   const float toolbar = all.top + std::round(ImGui::GetFrameHeight() + em(0.8F));
   constexpr ImGuiWindowFlags fixed =
       ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;

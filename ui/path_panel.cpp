@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "render/frame_history.hpp"
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -36,7 +37,7 @@ void row_note(const std::string& note) {
 void size_field(Settings& settings, bool& follow_view, Size size) {
   field_label("size", "The frame's size in pixels, whatever the zoom");
   const char* mode = follow_view ? "follows the view" : settings.size ? "fixed" : "default";
-  if (ImGui::BeginCombo("##size mode", mode, ImGuiComboFlags_HeightLarge)) {
+  if (begin_combo("size", mode)) {
     const auto option = [&](const std::string& label, std::optional<Size> value, bool follow) {
       if (ImGui::Selectable(label.c_str(),
                             follow == follow_view && (follow || value == settings.size))) {
@@ -59,8 +60,6 @@ void size_field(Settings& settings, bool& follow_view, Size size) {
       option(to_string(preset), preset, false);
     }
     ImGui::EndCombo();
-  } else {
-    landmark("field", "size");
   }
 
   // Typing takes effect at the end, or "1920" would pass through 1, 19 and 192.
@@ -70,12 +69,15 @@ void size_field(Settings& settings, bool& follow_view, Size size) {
     if (side == &size.height) ImGui::SameLine();
     ImGui::SetNextItemWidth(width);
     int& typed = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID(id));
-    if (int shown = *side; ImGui::InputInt(id, &shown, 0)) typed = shown;
+    ImGui::InputInt(id, &typed, 0);
     landmark("field", id + 2);
-    if (!ImGui::IsItemDeactivatedAfterEdit()) continue;
-    *side = typed;
-    settings.size = size;
-    follow_view = false;
+    if (ImGui::IsItemDeactivatedAfterEdit()) {
+      *side = typed;
+      settings.size = size;
+      follow_view = false;
+    } else if (!ImGui::IsItemActive()) {
+      typed = *side;
+    }
   }
 }
 
@@ -90,14 +92,18 @@ std::optional<std::string> path_list(std::span<const PathEntry> entries, std::st
 
   std::vector<double> costs_us;
   costs_us.reserve(entries.size());
-  for (const PathEntry& entry : entries)
+  for (const PathEntry& entry : entries) {
     costs_us.push_back(path_cost_us(entry.last_figures, on_cuda));
+  }
   const double longest_us = full_bar_us(costs_us);
   for (const PathEntry& entry : entries) {
     const PathInfo& path = *entry.path;
     ImGui::BeginDisabled(entry.why_unavailable.has_value());
     if (path_row(path.name, chosen == path.name, running == path.name)) clicked = path.name;
-    if (entry.why_unavailable) row_note("unavailable");
+    if (entry.why_unavailable) {
+      row_note("unavailable");
+      landmark("unavailable", path.name, *entry.why_unavailable);
+    }
     ImGui::EndDisabled();
     std::string help(path.explanation);
     if (entry.why_unavailable) {
@@ -120,7 +126,8 @@ std::optional<std::string> path_list(std::span<const PathEntry> entries, std::st
 
 void frame_panel(Settings& settings, bool& follow_view, const FrameSpec& frame) {
   field_label("format", "What the kernel stores, and OpenGL holds");
-  if (ImGui::BeginCombo("##format", std::string(format_info(frame.format).name).c_str())) {
+  ImGui::SetNextItemWidth(std::max(ImGui::GetContentRegionAvail().x - em(5), em(5.6F)));
+  if (begin_combo("format", std::string(format_info(frame.format).name))) {
     for (const FormatInfo& format : all_formats()) {
       if (ImGui::Selectable(std::string(format.name).c_str(), format.format == frame.format)) {
         settings.format = format.format;
@@ -128,19 +135,19 @@ void frame_panel(Settings& settings, bool& follow_view, const FrameSpec& frame) 
       landmark("format", format.name);
     }
     ImGui::EndCombo();
-  } else {
-    landmark("field", "format");
   }
+  ImGui::SameLine();
+  if (ImGui::GetContentRegionAvail().x < em(4)) ImGui::NewLine();
+  checkbox("flip y", settings.flip_y, "For kernels written bottom-up");
   size_field(settings, follow_view, frame.size);
   field_label("in flight",
               "Frames that may be unfinished at once. More raise the external path's throughput, "
               "and every path's latency under load.");
-  ImGui::SliderInt("##in flight", &settings.in_flight, 1, max_in_flight, "%d",
-                   ImGuiSliderFlags_AlwaysClamp);
+  if (double frames = settings.in_flight;
+      slider("##in flight", frames, 1, max_in_flight, "%.0f", ImGuiSliderFlags_AlwaysClamp)) {
+    settings.in_flight = static_cast<int>(frames);
+  }
   landmark("field", "in flight");
-  field_label("flip y", "For kernels written bottom-up");
-  ImGui::Checkbox("##flip", &settings.flip_y);
-  landmark("field", "flip y");
 }
 
 }  // namespace ks::ui

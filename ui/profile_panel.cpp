@@ -34,8 +34,9 @@ void controls(ProfileState& state, ProfileRequest& request) {
     ImGui::SameLine();
     text("Profiling; the window is paused meanwhile…", color::accent);
   } else {
-    request.run = button("Profile", "The kernel, controls, path and size that are on screen now",
-                         state.job.tool_found);
+    request.run =
+        main_button("Profile", "The kernel, controls, path and size that are on screen now",
+                    state.job.tool_found);
   }
 }
 

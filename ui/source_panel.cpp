@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ui/fields.hpp"
 #include "ui/file_choice.hpp"
 #include "ui/widgets.hpp"
 
@@ -23,7 +24,7 @@ void file_choice(SourceState& state) {
     text(name(0), color::muted);
   } else {
     ImGui::SetNextItemWidth(em(11));
-    if (ImGui::BeginCombo("##file", name(state.file).c_str())) {
+    if (begin_combo("file", name(state.file))) {
       for (std::size_t i = 0; i < state.files.size(); ++i) {
         if (ImGui::Selectable(fmt::format("{}##{}", name(i), i).c_str(), i == state.file)) {
           state.file = i;
@@ -62,39 +63,27 @@ SourceRequest tools(SourceState& state) {
 
 /// Returns whether a line of the user's file was double-clicked.
 bool page(SourceState& state) {
-  const auto explain = [](std::string_view words) {
-    ImGui::Spacing();
-    wrapped(words, color::muted);
-  };
   if (state.page == SourcePage::code) {
     if (!state.files.empty()) {
       ShownFile& shown = state.files[state.file];
       return shown.code.draw(shown.path.c_str()) && state.is_file;
     }
-    explain(state.is_file ? "The file cannot be read." : "This kernel is not one file.");
+    empty_state("No code to show",
+                state.is_file ? "The file cannot be read." : "This kernel is not one file.");
   } else if (!state.on_cuda) {
-    explain("Kernels are running on the CPU. 'kernelscope check FILE --ptx -' needs no GPU.");
+    empty_state("Kernels are running on the CPU", "'kernelscope check FILE --ptx -' needs no GPU.");
   } else if (state.ptx.empty()) {
-    explain(
-        "This kernel was compiled with Kernelscope. A copy of your own shows its PTX and SASS.");
+    empty_state("This kernel is built in", "A copy of your own shows its PTX and SASS.");
   } else if (state.page == SourcePage::ptx) {
     state.ptx.draw("ptx");
-  } else if (!state.sass || state.sass->empty()) {
-    explain(state.sass ? "This needs nvdisasm or cuobjdump, from the CUDA Toolkit."
-                       : "Disassembling…");
+  } else if (!state.sass) {
+    empty_state("Disassembling…", "");
+  } else if (state.sass->empty()) {
+    empty_state("No SASS to show", "This needs nvdisasm or cuobjdump, from the CUDA Toolkit.");
   } else {
     state.sass->draw("sass");
   }
   return false;
-}
-
-void figure(const char* name, const std::string& value, std::string_view help = "",
-            ImU32 tint = color::text) {
-  text(name, color::muted);
-  tooltip(help);
-  ImGui::SameLine();
-  right_aligned(value, tint);
-  landmark("figure", name, value);
 }
 
 void verdict(const VersionTimes& times) {
@@ -123,27 +112,32 @@ void times(const SourceState& state) {
   }
   verdict(state.times);
   if (const auto& before = state.times.before()) {
-    figure("Last version", format_time(before->median_us), "With the same controls and frame");
+    figure_row("figure", "Last version", format_time(before->median_us),
+               "With the same controls and frame");
   }
-  if (state.save_to_pixels_us) figure("Save to pixels", format_time(*state.save_to_pixels_us));
-  if (!state.compiler.empty()) figure("Compiler", state.compiler);
+  if (state.save_to_pixels_us) {
+    figure_row("figure", "Save to pixels", format_time(*state.save_to_pixels_us));
+  }
+  if (!state.compiler.empty()) figure_row("figure", "Compiler", state.compiler);
 }
 
 void cost(const PassCost& pass, bool named) {
   const PassResources& used = pass.resources;
   const auto bytes = [](double count) { return with_commas(count) + " B"; };
   heading(named ? pass.name : "Resources");
-  figure("Registers", std::to_string(used.registers), "For each thread");
-  figure("Shared memory", bytes(used.shared_bytes), "For each block");
+  figure_row("figure", "Registers", std::to_string(used.registers), "For each thread");
+  figure_row("figure", "Shared memory", bytes(used.shared_bytes), "For each block");
   if (pass.spill_bytes) {
-    figure("Spills", bytes(*pass.spill_bytes), "Registers that each thread stores to memory",
-           *pass.spill_bytes > 0 ? color::warning : color::text);
+    figure_row("figure", "Spills", bytes(*pass.spill_bytes),
+               "Registers that each thread stores to memory",
+               *pass.spill_bytes > 0 ? color::warning : color::text);
   }
   if (!pass.spill_bytes || used.local_bytes > 0) {
-    figure("Local memory", bytes(used.local_bytes), "Spills and stack, for each thread");
+    figure_row("figure", "Local memory", bytes(used.local_bytes),
+               "Spills and stack, for each thread");
   }
-  figure("Occupancy", fmt::format("{:.0f}%", used.occupancy * 100),
-         "The share of a multiprocessor's threads that can be resident");
+  figure_row("figure", "Occupancy", fmt::format("{:.0f}%", used.occupancy * 100),
+             "The share of a multiprocessor's threads that can be resident");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ui/text_field.hpp"
 
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -24,10 +25,8 @@ bool text_field(const std::string& name, std::string& value, const std::string& 
                 std::span<const std::string> examples) {
   bool changed = text_field(name, value, hint, width - ImGui::GetFrameHeight() - 1);
   ImGui::SameLine(0, 1);
-  ImGui::PushID(name.c_str());
-  constexpr ImGuiComboFlags flags =
-      ImGuiComboFlags_NoPreview | ImGuiComboFlags_PopupAlignLeft | ImGuiComboFlags_HeightLarge;
-  if (ImGui::BeginCombo("##examples", nullptr, flags)) {
+  ImGui::SetNextItemWidth(ImGui::GetFrameHeight());
+  if (begin_combo("examples of " + name, "", ImGuiComboFlags_PopupAlignLeft)) {
     const auto offer = [&](const std::string& label, const std::string& meaning) {
       if (ImGui::Selectable(label.c_str(), value == meaning) && value != meaning) {
         value = meaning;
@@ -38,10 +37,7 @@ bool text_field(const std::string& name, std::string& value, const std::string& 
     offer("(default)", "");
     for (const std::string& example : examples) offer(example, example);
     ImGui::EndCombo();
-  } else {
-    landmark("examples", name);
   }
-  ImGui::PopID();
   return changed;
 }
 

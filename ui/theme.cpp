@@ -34,8 +34,7 @@ void set_colors(ImGuiStyle& style) {
   set(color::muted, {ImGuiCol_TextDisabled});
   set(color::accent, {ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_TextLink,
                       ImGuiCol_NavCursor, ImGuiCol_ResizeGripHovered, ImGuiCol_ResizeGripActive});
-  set(with_alpha(color::accent, 0.4F), {ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram});
-  set(with_alpha(color::accent, 0.6F), {ImGuiCol_SliderGrabActive});
+  set(with_alpha(color::accent, 0.4F), {ImGuiCol_PlotHistogram});
   set(IM_COL32(255, 255, 255, 6), {ImGuiCol_TableRowBgAlt});
   set(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
 }

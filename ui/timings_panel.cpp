@@ -50,7 +50,8 @@ void history_plot(const FrameHistory& history, const TimingsView& view, ImVec2 s
                               1.0);  // a spike must not flatten the rest
 
   if (!ImPlot::BeginPlot("##history", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
-  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, 0);
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations,
+                    points.empty() ? ImPlotAxisFlags_NoDecorations : 0);
   ImPlot::SetupAxesLimits(0, FrameHistory::max_points - 1, 0, top, ImPlotCond_Always);
   ImPlot::SetupAxisFormat(ImAxis_Y1, format_time_tick);
   std::vector<double> low(points.size());
@@ -105,8 +106,9 @@ void lanes(const FrameTiming& frame, const TimingsView& view, bool on_cuda, floa
     const float bottom = y + row_height - em(0.15F);
     list.AddText({corner.x, y + em(0.1F)}, color::muted, name);
     list.AddRectFilled({left, y}, {left + width, bottom}, color::backdrop);
-    if (lane == Lane::cuda && !on_cuda)
+    if (lane == Lane::cuda && !on_cuda) {
       list.AddText({left + em(0.25F), y + em(0.1F)}, color::muted, "not in use");
+    }
     for (const Span& span : frame.spans) {
       if (span.lane != lane || span.begin_us >= frame.begin_us + length_us) continue;
       lane_span(span, {x_of(span.begin_us), y}, {x_of(span.end_us), bottom});
@@ -121,7 +123,7 @@ void lanes(const FrameTiming& frame, const TimingsView& view, bool on_cuda, floa
 
 void time_cells(const Percentiles& time) {
   for (const double* value : {&time.median, &time.p95, &time.p99}) {
-    ImGui::TableNextColumn();
+    if (!ImGui::TableNextColumn()) continue;
     const bool occurs = time.p99 > 0;
     right_aligned(occurs ? format_time(*value) : "·",
                   occurs && value == &time.median ? color::text : color::muted);
@@ -131,8 +133,13 @@ void time_cells(const Percentiles& time) {
 void stage_table(const TimingSummary& summary) {
   const UseFont font(Font::regular, 0.93F);
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {em(0.25F), em(0.08F)});
+  const bool narrow = ImGui::GetContentRegionAvail().x < em(28);
   if (ImGui::BeginTable("stages", 7, ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY)) {
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(5.4F));
+    for (int column = 0; column < 6; ++column) {
+      const bool is_p95 = column % 3 == 1;
+      ImGui::TableSetupColumn("", narrow && is_p95 ? ImGuiTableColumnFlags_Disabled : 0);
+    }
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableNextColumn();
     text("medians", color::muted);
@@ -167,10 +174,11 @@ void stage_table(const TimingSummary& summary) {
 }
 
 std::string bandwidth_text(const TimingSummary& summary, bool on_cuda) {
-  if (!on_cuda) return fmt::format("kernel on the CPU: {:.2f} GB/s", summary.kernel_gb_per_s);
+  if (!on_cuda) return fmt::format("CPU kernel {:.3g} GB/s", summary.kernel_gb_per_s);
   std::string words = fmt::format("kernel {} GB/s", with_commas(summary.kernel_gb_per_s));
-  if (summary.limit_gb_per_s > 0)
+  if (summary.limit_gb_per_s > 0) {
     words += fmt::format(" of {}", with_commas(summary.limit_gb_per_s));
+  }
   return words;
 }
 
@@ -178,13 +186,18 @@ std::string bandwidth_text(const TimingSummary& summary, bool on_cuda) {
 
 void timings_panel(const TimingSummary& summary, const FrameHistory& history, bool on_cuda,
                    bool vsync, TimingsView& view) {
+  if (summary.sample.spans.empty()) {
+    return empty_state("No frame has been timed yet",
+                       "Every stage's time shows here once the kernel runs.");
+  }
   {
     const UseFont font(Font::strong);
     wrapped(summary.verdict);
     landmark("text", "verdict", summary.verdict);
   }
   const float room = ImGui::GetContentRegionAvail().x;
-  ImGui::BeginChild("charts", {std::max(room - em(31), room * 0.4F), 0}, 0,
+  const float table_width = room < em(56) ? em(22) : em(31);
+  ImGui::BeginChild("charts", {std::max(room - table_width, room * 0.4F), 0}, 0,
                     ImGuiWindowFlags_NoScrollbar);
   if (toggle("GPU", view.gpu, "Plot the time that each stage takes on the GPU")) view.gpu = true;
   ImGui::SameLine(0, em(0.25F));
@@ -194,9 +207,9 @@ void timings_panel(const TimingSummary& summary, const FrameHistory& history, bo
     view.everything = !view.everything;
   }
   ImGui::SameLine();
-  right_aligned(
-      fmt::format("{}  ·  vsync {}", bandwidth_text(summary, on_cuda), vsync ? "on" : "off"),
-      color::muted);
+  std::string note = bandwidth_text(summary, on_cuda);
+  if (ImGui::GetContentRegionAvail().x > em(17)) note += vsync ? "  ·  vsync on" : "  ·  vsync off";
+  right_aligned(note, color::muted);
   tooltip(
       "The frame's bytes, and the input's, over the kernel's time; beside it, what a large copy "
       "reaches on this card. A frame that fits the cache can pass that.");

@@ -29,9 +29,10 @@ bool cell(const TuneVariant& variant, const TuneVariant& best, bool in_use) {
   const bool clicked = ImGui::Selectable(format_time(variant.kernel_us).c_str());
   ImGui::PopStyleVar();
   ImGui::PopID();
-  if (in_use)
+  if (in_use) {
     ImGui::GetWindowDrawList()->AddRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
                                         color::text);
+  }
   landmark("variant", describe(variant.shape));
   tooltip(fmt::format("{}: {:.2f}× the best time. Click to use it.", describe(variant.shape),
                       variant.kernel_us / best.kernel_us));
@@ -89,10 +90,8 @@ TuneRequest tune_panel(const TuneReport* report, const LaunchShape& in_use,
   if (progress) {
     request.cancel = progress_row(*progress);
   } else {
-    ImGui::PushStyleColor(ImGuiCol_Button, color::selected);
     request.start =
-        button("Tune", "Times every launch shape on this path, and uses the best", !why_not);
-    ImGui::PopStyleColor();
+        main_button("Tune", "Times every launch shape on this path, and uses the best", !why_not);
     ImGui::SameLine();
     if (button("Use the default", "", in_use != LaunchShape{})) request.use = LaunchShape{};
     ImGui::SameLine();
@@ -103,14 +102,14 @@ TuneRequest tune_panel(const TuneReport* report, const LaunchShape& in_use,
                             format_time(report->best().kernel_us),
                             format_time(report->current.kernel_us));
     }
-    text(status, color::muted);
+    wrapped(status, color::muted);
     landmark("text", "tune", status);
   }
   if (report == nullptr) {
-    wrapped(
-        "Sweeps the block's shape and the pixels that each thread takes, for this kernel and path. "
-        "A shape that changes the pixels is rejected.",
-        color::muted);
+    empty_state("Which launch shape is fastest?",
+                "Tune sweeps the block's shape and the pixels that each thread takes, for this "
+                "kernel and path. "
+                "A shape that changes the pixels is rejected.");
   } else if (const auto shape = heat_map(*report, in_use)) {
     request.use = shape;
   }

@@ -39,6 +39,15 @@ void heading(std::string_view words) {
   text(capitals, color::muted);
 }
 
+void figure_row(const char* kind, const char* name, const std::string& value, std::string_view help,
+                ImU32 tint) {
+  text(name, color::muted);
+  tooltip(help);
+  ImGui::SameLine();
+  right_aligned(value, tint);
+  landmark(kind, name, value);
+}
+
 void tooltip(std::string_view words) {
   if (words.empty() || !ImGui::BeginItemTooltip()) return;
   ImGui::PushTextWrapPos(em(24));
@@ -63,21 +72,40 @@ bool toggle(const char* label, bool on, std::string_view help) {
   return pressed;
 }
 
+bool main_button(const char* label, std::string_view help, bool enabled) {
+  ImGui::PushStyleColor(ImGuiCol_Button, color::selected);
+  const bool pressed = button(label, help, enabled);
+  ImGui::PopStyleColor();
+  return pressed;
+}
+
 bool menu_item(const char* label, const char* shortcut, bool checked, bool enabled) {
   const bool chosen = ImGui::MenuItem(label, shortcut, checked, enabled);
   landmark("menu", label);
   return chosen;
 }
 
-void field_label(std::string_view label, std::string_view help) {
-  const float left = ImGui::GetCursorPosX();
-  const float width = em(5.4F);
-  ImGui::AlignTextToFramePadding();
-  text(label, color::muted);
-  tooltip(help);
-  // A long label gets the row to itself.
-  if (ImGui::GetItemRectSize().x < width - em(0.3F)) ImGui::SameLine(left + width);
-  ImGui::SetNextItemWidth(-1);
+void empty_state(std::string_view title, std::string_view words) {
+  const ImVec2 corner = ImGui::GetCursorPos();
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  const float wrap = std::clamp(room.x - em(1), em(4), em(30));
+  const auto centered = [&](std::string_view line, ImU32 tint) {
+    const float width = ImGui::CalcTextSize(std::string(line).c_str(), nullptr, false, wrap).x;
+    const float left = corner.x + std::round(std::max(room.x - width, 0.0F) / 2);
+    ImGui::SetCursorPosX(left);
+    ImGui::PushTextWrapPos(left + wrap);
+    text(line, tint);
+    ImGui::PopTextWrapPos();
+  };
+  const float height =
+      em(1.6F) + ImGui::CalcTextSize(std::string(words).c_str(), nullptr, false, wrap).y;
+  ImGui::SetCursorPosY(corner.y + std::round(std::max(room.y - height, 0.0F) * 0.42F));
+  {
+    const UseFont font(Font::strong, 1.25F);
+    centered(title, color::text);
+  }
+  centered(words, color::muted);
+  landmark("empty", title, words);
 }
 
 ImU32 level_color(LogLevel level) {
@@ -115,7 +143,8 @@ void stage_bar(std::span<const StageFigures> stages, bool on_cuda, double full_u
   }
 }
 
-void begin_banner(const char* id, LogLevel level, std::string_view message, float button_room) {
+void begin_banner(const char* id, LogLevel level, std::string_view message,
+                  const std::vector<const char*>& buttons) {
   const ImVec4 tint = ImGui::ColorConvertU32ToFloat4(level_color(level));
   const ImVec4 base = ImGui::ColorConvertU32ToFloat4(color::panel);
   const auto blend = [](float from, float to) { return std::lerp(from, to, 0.13F); };
@@ -125,18 +154,22 @@ void begin_banner(const char* id, LogLevel level, std::string_view message, floa
   ImGui::BeginChild(id, {}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
   ImGui::PopStyleVar();
   ImGui::PopStyleColor();
-  const float buttons_x = ImGui::GetWindowWidth() - em(button_room + 0.8F);
+  const ImGuiStyle& style = ImGui::GetStyle();
+  float buttons_x = ImGui::GetWindowWidth() - em(0.8F) + style.ItemSpacing.x;
+  for (const char* label : buttons) {
+    buttons_x -= ImGui::CalcTextSize(label).x + 2 * style.FramePadding.x + style.ItemSpacing.x;
+  }
   ImGui::AlignTextToFramePadding();
   ImGui::PushTextWrapPos(buttons_x - em(0.5F));
   text(message, level_color(level));
   ImGui::PopTextWrapPos();
   landmark("banner", id, message);
+  ImGui::SameLine(0, 0);
+  ImGui::Dummy({0, ImGui::GetItemRectSize().y + 2 * style.FramePadding.y});
   ImGui::SameLine(buttons_x);
 }
 
 void end_banner() {
-  ImGui::SameLine();
-  ImGui::Dummy({0, ImGui::GetFrameHeight()});
   ImGui::EndChild();
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ImGui::GetStyle().ItemSpacing.y);
   ImGui::Dummy({});

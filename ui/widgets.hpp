@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/log.hpp"
 #include "timing/statistics.hpp"
@@ -19,6 +20,10 @@ void right_aligned(std::string_view words, ImU32 tint = color::text);
 /// A section's title.
 void heading(std::string_view words);
 
+/// A name, and its value against the right edge: the landmark "KIND/NAME".
+void figure_row(const char* kind, const char* name, const std::string& value,
+                std::string_view help = "", ImU32 tint = color::text);
+
 /// For the last item, even a disabled one.
 void tooltip(std::string_view words);
 
@@ -26,12 +31,14 @@ void tooltip(std::string_view words);
 bool button(const char* label, std::string_view help = "", bool enabled = true);
 /// A button that shows whether it is on.
 bool toggle(const char* label, bool on, std::string_view help = "");
+/// The button that a panel is there for.
+bool main_button(const char* label, std::string_view help = "", bool enabled = true);
 /// A menu entry that is also the landmark "menu/LABEL".
 bool menu_item(const char* label, const char* shortcut = nullptr, bool checked = false,
                bool enabled = true);
 
-/// Starts a row with a label on the left; the next widget fills the rest.
-void field_label(std::string_view label, std::string_view help = "");
+/// Fills the rest of a pane that has nothing to show yet. It is the landmark "empty/TITLE".
+void empty_state(std::string_view title, std::string_view words);
 
 ImU32 level_color(LogLevel level);
 
@@ -46,9 +53,10 @@ double full_bar_us(std::vector<double> costs_us);
 void stage_bar(std::span<const StageFigures> stages, bool on_cuda, double full_us, ImVec2 corner,
                ImVec2 size);
 
-/// A strip across the window with a message. Buttons go between begin and end, on its right.
-/// `button_room` is their width in em.
-void begin_banner(const char* id, LogLevel level, std::string_view message, float button_room = 0);
+/// A strip across the window with a message. The buttons, whose labels are given to make room for
+/// them, go between begin and end.
+void begin_banner(const char* id, LogLevel level, std::string_view message,
+                  const std::vector<const char*>& buttons);
 void end_banner();
 
 /// An ImPlot axis formatter for microseconds.

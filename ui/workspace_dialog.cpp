@@ -31,7 +31,7 @@ std::optional<bool> ask_about_workspace(std::string_view file, std::string_view 
   ImGui::Spacing();
 
   std::optional<bool> answer;
-  if (toggle("Compile and open", true)) answer = true;
+  if (main_button("Compile and open")) answer = true;
   ImGui::SameLine();
   if (button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) answer = false;
   if (answer) ImGui::CloseCurrentPopup();

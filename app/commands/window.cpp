@@ -70,6 +70,7 @@ class OpenWindow final : public Command {
     Restore depth = Restore::arrangement;
     Tolerance tolerance = Tolerance::broken_kernel;
     std::optional<Workspace> offered;  // FILE, where it must be asked about
+    bool welcomes = false;
   };
 
   /// A measurement: it neither reads nor writes the last workspace, and stops at any error.
@@ -106,6 +107,9 @@ class OpenWindow final : public Command {
       opening.tolerance = Tolerance::anything;
     } else if (names_workspace) {
       settings = {};
+    } else if (file.empty() && !settings_.has_options() && !paused_ && !no_vsync_) {
+      settings = {.kernel = "silk", .size = Size{768, 384}};
+      opening.welcomes = true;
     }
     settings.device = device;
     return opening;
@@ -125,6 +129,8 @@ class OpenWindow final : public Command {
     if (recovery != nullptr && recovery->crowds_gpu()) return exit_try_again;
     if (cautious && is_kernel_file(workspace.settings.kernel)) bench.unloaded = workspace.settings;
     bench.paused = paused_;
+    bench.shows_hints = opening.welcomes;
+    bench.follow_view = opening.welcomes && bench.on_cuda();  // a large view would slow a CPU down
 
     Features features = make_features(bench);
     auto keeper = make_workspaces(bench, features, last);

@@ -10,7 +10,7 @@ namespace ks {
 template <typename Result>
 class BackgroundJob {
  public:
-  /// Calls `work(stop_token)`. Only while not busy().
+  /// Calls `work(stop_token)`. Any earlier work is cancelled, and its result dropped.
   template <typename Work>
   void start(Work work) {
     std::packaged_task<Result(std::stop_token)> task(std::move(work));
@@ -21,9 +21,16 @@ class BackgroundJob {
   [[nodiscard]] bool busy() const { return result_.valid(); }
   void cancel() { thread_.request_stop(); }
 
+  /// Cancels the work, and drops its result.
+  void abandon() {
+    cancel();
+    result_ = {};
+  }
+  [[nodiscard]] bool cancelled() const { return thread_.get_stop_token().stop_requested(); }
+
   /// The result, once. Throws what the work threw.
-  std::optional<Result> take() {
-    if (!busy() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+  std::optional<Result> take(std::chrono::milliseconds patience = {}) {
+    if (!busy() || result_.wait_for(patience) != std::future_status::ready) {
       return std::nullopt;
     }
     return result_.get();

@@ -51,7 +51,7 @@ class Feature : Pinned {
   virtual void before_swap() {}
 
   // ImGui: one for each place in the window.
-  virtual void draw_menu(Menu /*menu*/) {}  // below the actions
+  virtual void draw_menu(Menu /*menu*/) {}  // below its actions, where it has any
   virtual void draw_status() {}             // the rest of the menu bar
   virtual void draw_banners() {}
   virtual void draw_sidebar() {}

@@ -19,18 +19,19 @@ MakeFeature make_source_tab;
 MakeFeature make_faults;
 MakeFeature make_banners;
 MakeFeature make_log;
+MakeFeature make_hints;
 
 Features make_features(Workbench& bench) {
   Features features;
   for (MakeFeature* make : {
            // clang-format off
            make_sidebar,
+           make_timings,
+           make_source_tab,
            make_inputs,
            make_playback,
            make_inspector,
            make_screenshots,
-           make_timings,
-           make_source_tab,
            make_bindings,
            make_compare,
            make_tune,
@@ -39,6 +40,7 @@ Features make_features(Workbench& bench) {
            make_banners,
            make_faults,
            make_log,
+           make_hints,
            // clang-format on
        }) {
     features.push_back(make(bench));

@@ -41,8 +41,9 @@ class Loop {
       --draws_owed_;
       draw(request);
     }
-    for (FrameTiming& frame : bench_.machine().clock().collect())
+    for (FrameTiming& frame : bench_.machine().clock().collect()) {
       bench_.history.add(std::move(frame));
+    }
     report_.write(bench_, hidden_);
     return request.has_value();
   }

@@ -13,14 +13,14 @@ std::string ReferenceMaker::at_this_frame(std::string_view source) const {
 
 void ReferenceMaker::from_snapshot() {
   name_ = at_this_frame("snapshot");
-  std::promise<Image> snapshot;
-  snapshot.set_value(bench_.renderer().read_frame());
-  image_ = snapshot.get_future();
+  image_.start([frame = bench_.renderer().read_frame()](const std::stop_token&) mutable {
+    return std::move(frame);
+  });
 }
 
 void ReferenceMaker::from_file(const std::filesystem::path& file) {
   name_ = ui::printable(file.filename().string());
-  image_ = std::async(std::launch::async, [file] { return read_image(file); });
+  image_.start([file](const std::stop_token&) { return read_image(file); });
 }
 
 void ReferenceMaker::from_path(std::string path) {
@@ -46,7 +46,7 @@ void ReferenceMaker::note_frame(const FrameRequest& request) {
 }
 
 bool ReferenceMaker::busy() const {
-  return image_.valid() || cpu_loader_.busy() || rerun_;
+  return image_.busy() || cpu_loader_.busy() || rerun_;
 }
 
 Reference ReferenceMaker::finish(const Rerun& rerun) {
@@ -66,10 +66,9 @@ std::optional<Reference> ReferenceMaker::take() {
     start({"host", on_cpu->program, std::move(loading_for_)});
   }
   if (rerun_ && frame_) return finish(*std::exchange(rerun_, std::nullopt));
-  if (!image_.valid() || image_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    return std::nullopt;
-  }
-  return Reference(name_, std::exchange(image_, {}).get());
+  std::optional<Image> image = image_.take();
+  if (!image) return std::nullopt;
+  return Reference(name_, std::move(*image));
 }
 
 }  // namespace ks

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <future>
-
+#include "app/window/background_job.hpp"
 #include "app/window/workbench.hpp"
 #include "inspect/subject.hpp"
 
@@ -40,7 +39,7 @@ class ReferenceMaker {
 
   Workbench& bench_;
   std::string name_;
-  std::future<Image> image_;
+  BackgroundJob<Image> image_;
   SceneLoader cpu_loader_;
   std::shared_ptr<const Program> loading_for_;
   std::optional<Rerun> rerun_;

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <future>
-#include <optional>
-#include <thread>
-
+#include "app/window/background_job.hpp"
 #include "render/scene.hpp"
 
 namespace ks {
@@ -14,19 +11,18 @@ class SceneLoader {
   /// Only while not busy().
   void start(const Settings& settings, const CudaDevice* device, const Scene& loaded);
 
-  [[nodiscard]] bool busy() const { return result_.valid(); }
+  [[nodiscard]] bool busy() const { return job_.busy(); }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   /// Asks the work to stop soon. take() then drops its result.
-  void cancel() { thread_.request_stop(); }
+  void cancel() { job_.cancel(); }
 
   /// The scene, once it is ready. Throws what load_scene threw.
   std::optional<Scene> take();
 
  private:
   Settings settings_;
-  std::future<Scene> result_;
-  std::jthread thread_;
+  BackgroundJob<Scene> job_;
 };
 
 }  // namespace ks

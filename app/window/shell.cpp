@@ -3,6 +3,7 @@
 #include <imgui_internal.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "ui/help.hpp"
 #include "ui/widgets.hpp"
@@ -42,15 +43,30 @@ std::vector<ImGuiKeyChord> pressed_chords(ImGuiKeyChord modifiers) {
 }  // namespace
 
 Shell::Shell(Workbench& bench, const Features& features) : bench_(bench), features_(features) {
-  for (const auto& feature : features) {
-    std::ranges::move(feature->actions(), std::back_inserter(actions_));
-  }
+  for (const auto& feature : features) actions_.push_back(feature->actions());
   actions_.push_back(
-      {Menu::help, "Keyboard and mouse", ImGuiKey_F1, [this] { help_open_ = !help_open_; }});
+      {{Menu::help, "Keyboard and mouse", ImGuiKey_F1, [this] { help_open_ = !help_open_; }},
+       {Menu::file, "Quit", ImGuiMod_Ctrl | ImGuiKey_Q, [this] { bench_.window().close(); }}});
 }
 
 void Shell::each(void (Feature::*draw)()) {
   for_each_feature(bench_, features_, [draw](Feature& feature) { (feature.*draw)(); });
+}
+
+/// Each feature's entries are a group.
+void Shell::menu_entries(Menu menu) {
+  bool first = true;
+  for (std::size_t i = 0; i < actions_.size(); ++i) {
+    if (std::ranges::count(actions_[i], menu, &Action::menu) == 0) continue;
+    if (!std::exchange(first, false)) ImGui::Separator();
+    for (const Action& action : actions_[i]) {
+      if (action.menu == menu && ui::menu_item(action.label, key_name(action.key).c_str(),
+                                               action.checked && action.checked())) {
+        guarded(bench_, action.run);
+      }
+    }
+    if (i < features_.size()) guarded(bench_, [&] { features_[i]->draw_menu(menu); });
+  }
 }
 
 void Shell::menu_bar() {
@@ -62,17 +78,7 @@ void Shell::menu_bar() {
       ui::landmark("menu", title);
       continue;
     }
-    for (const Action& action : actions_) {
-      if (action.menu == menu && ui::menu_item(action.label, key_name(action.key).c_str(),
-                                               action.checked && action.checked())) {
-        guarded(bench_, action.run);
-      }
-    }
-    for_each_feature(bench_, features_, [menu](Feature& feature) { feature.draw_menu(menu); });
-    if (menu == Menu::file) {
-      ImGui::Separator();
-      if (ui::menu_item("Quit", "Ctrl+Q")) bench_.window().close();
-    }
+    menu_entries(menu);
     ImGui::EndMenu();
   }
   each(&Feature::draw_status);
@@ -120,10 +126,9 @@ void Shell::run_shortcuts() {
       pressed_chords(std::exchange(held_modifiers_, ImGui::GetIO().KeyMods));
   if (ImGui::GetIO().WantTextInput || ImGui::GetTopMostPopupModal() != nullptr) return;
   for (const ImGuiKeyChord chord : chords) {
-    for (const Action& action : actions_) {
+    for (const Action& action : std::views::join(actions_)) {
       if (action.key == chord) guarded(bench_, action.run);
     }
-    if (chord == (ImGuiMod_Ctrl | ImGuiKey_Q)) bench_.window().close();
   }
 }
 
@@ -147,10 +152,9 @@ void Shell::build() {
   }
   if (!help_open_) return;
   std::vector<std::pair<std::string, std::string>> keys;
-  for (const Action& action : actions_) {
+  for (const Action& action : std::views::join(actions_)) {
     if (action.key != ImGuiKey_None) keys.emplace_back(key_name(action.key), action.label);
   }
-  keys.emplace_back("Ctrl+Q", "Quit");
   ui::shortcuts_window(help_open_, keys);
 }
 

@@ -13,6 +13,7 @@ class Shell : Pinned {
 
  private:
   void each(void (Feature::*draw)());
+  void menu_entries(Menu menu);
   void menu_bar();
   void toolbar();
   void center();
@@ -21,7 +22,7 @@ class Shell : Pinned {
 
   Workbench& bench_;
   const Features& features_;
-  std::vector<Action> actions_;
+  std::vector<std::vector<Action>> actions_;  // one list for each feature, and then its own
   std::string shown_tab_;
   ImGuiKeyChord held_modifiers_ = 0;
   bool help_open_ = false;

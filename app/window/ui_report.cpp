@@ -46,9 +46,11 @@ void UiReport::write(Workbench& bench, bool hidden) {
             {"frame_corner", {view.frame_corner.x, view.frame_corner.y}},
             {"zoom", view.zoom},
             {"landmarks", Json::object()}};
+  if (bench.on_cuda()) json["device"] = bench.machine().cuda()->index;
+  const auto sides = [](ImVec4 box) { return std::array{box.x, box.y, box.z, box.w}; };
   for (const auto& [name, mark] : landmarks_) {
-    json["landmarks"][name] = {{"box", {mark.low.x, mark.low.y, mark.high.x, mark.high.y}},
-                               {"text", mark.text}};
+    json["landmarks"][name] = {
+        {"box", sides(mark.box)}, {"pane", sides(mark.pane)}, {"text", mark.text}};
   }
   write_file(file_, json_text(json));
 }

@@ -62,6 +62,9 @@ void restore_window(Workbench& bench, const Features& features, const std::strin
   read(json, "/layout/right", bench.layout.right, 0, 1000);
   read(json, "/layout/bottom", bench.layout.bottom, 0, 1000);
   if (const Json& tab = find(json, "/tab"); tab.is_string()) bench.tab = tab;
+  if (const Json& kept = find(json, "/features"); kept.is_object()) {
+    for_each_feature(bench, features, [&](Feature& feature) { feature.restore(kept); });
+  }
   if (depth == Restore::arrangement) return;
 
   read(json, "/view/fit", bench.view.fit);
@@ -70,9 +73,6 @@ void restore_window(Workbench& bench, const Features& features, const std::strin
   read(json, "/view/y", bench.view.center.y, -1e6, 1e6);
   read(json, "/view/smooth", bench.view.smooth);
   read(json, "/view/sets_size", bench.follow_view);
-  if (const Json& kept = find(json, "/features"); kept.is_object()) {
-    for_each_feature(bench, features, [&](Feature& feature) { feature.restore(kept); });
-  }
   if (depth == Restore::view) return;
 
   read(json, "/moment/time", bench.time, -1e30, 1e30);

@@ -8,8 +8,8 @@ namespace ks {
 
 /// Each takes in those before it.
 enum class Restore {
-  arrangement,  // the panes and the open tab
-  view,         // the zoom, and the features' state
+  arrangement,  // the panes, the open tab, and the features' state, such as the recent files
+  view,         // the zoom
   moment,       // the time, the pause and vsync: for a window that takes over from a lost one
 };
 

@@ -15,6 +15,9 @@
 
 namespace ks {
 
+/// Copies the kernel, with the controls, options and launch shape that go with it.
+void take_kernel(Settings& settings, const Settings& from);
+
 /// What the window shows, and how the user has arranged it: the state that features work on.
 class Workbench : Pinned {
  public:
@@ -79,6 +82,7 @@ class Workbench : Pinned {
   ui::View view;
   ui::Layout layout;
   bool follow_view = false;  // the frame's size is the pane's
+  bool shows_hints = false;  // what to try, over the frame
   std::string tab;           // the open one; set it to open another
   ui::Viewport viewport;     // as it was last drawn
   FrameHistory history;
@@ -104,7 +108,10 @@ class Workbench : Pinned {
  private:
   Scene load_first_kernel();
   void start_with_what_works(Scene first);
-  bool adopt(Scene next);
+  void load_what_is_named();
+  void fit_to_new_program(Scene& next);
+  void drop_unfit_pitch(Scene& next);
+  void adopt(Scene next);
   void give_up(Settings wanted, const std::exception& cause);
 
   Window& window_;

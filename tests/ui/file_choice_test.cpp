@@ -15,8 +15,9 @@ using Kind = FileChoice::Kind;
 class Files : public testing::Test {
  protected:
   Files() {
-    for (const char* name : {"f10.png", "F2.PNG", "notes.txt", ".hidden.png", "bad\xff\n.png"})
+    for (const char* name : {"f10.png", "F2.PNG", "notes.txt", ".hidden.png", "bad\xff\n.png"}) {
       write_file(folder / name, "x");
+    }
     std::filesystem::create_directory(folder / "zoo");
     std::filesystem::create_symlink("nowhere", folder / "link.png");
   }
@@ -63,6 +64,16 @@ TEST_F(Files, SavingAddsTheExtensionBeforeItLooksForAClash) {
   EXPECT_EQ(choose_file(request, folder.path(), "new").path, folder / "new.png");
   EXPECT_EQ(choose_file(request, folder.path(), "new.exr").kind, Kind::accept);
   EXPECT_EQ(choose_file(request, folder.path(), "gone/new").kind, Kind::refuse);
+}
+
+TEST_F(Files, ReplacingIsNotOfferedWhereItWouldBeRefused) {
+  const FileRequest request{.save = true, .extensions = images, .may_replace = false};
+  for (const char* taken : {"f10", "link.png"}) {
+    const FileChoice choice = choose_file(request, folder.path(), taken);
+    EXPECT_EQ(choice.kind, Kind::refuse);
+    EXPECT_THAT(choice.problem, HasSubstr("exists already"));
+  }
+  EXPECT_EQ(choose_file(request, folder.path(), "new").kind, Kind::accept);
 }
 
 }  // namespace

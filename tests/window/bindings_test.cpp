@@ -36,7 +36,7 @@ TEST_F(WindowTest, AFileThatDoesNotBindIsMendedInTheBindingsTab) {
 
   enter("1.bind.total", "w*/2");
   wait_for_text("binding/1.total", "column 3");
-  click("examples/1.bind.total");
+  click("field/examples of 1.bind.total");
   click("example/buffer");
   wait_for_text("binding/1.total", "the buffer 'total'");
   click("button/Add");

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstring>
 #include <limits>
 
@@ -19,8 +20,9 @@ void put(Image& image, int x, int y, Rgba value) {
 Image ramp() {
   Image image({32, 16}, 4, SampleType::float32);
   for (int y = 0; y < 16; ++y) {
-    for (int x = 0; x < 32; ++x)
+    for (int x = 0; x < 32; ++x) {
       put(image, x, y, {static_cast<float>(x) / 32, static_cast<float>(y) / 16, 0.2F, 1});
+    }
   }
   return image;
 }
@@ -197,6 +199,35 @@ TEST_F(InspectorTest, AnInputReloadsAndIsRemembered) {
   click("button/Recent");
   click("recent/in.npy");
   expect_text("max/R", "7");
+}
+
+TEST_F(InspectorTest, TheRecentListOutlastsLaunchesOfEveryKind) {
+  write_image(sandbox / "other.exr", ramp());
+  const auto quit = [&] {
+    move_to("pane/frame");
+    xdotool({"key", "ctrl+q"});
+    ASSERT_EQ(wait_for_exit(), 0);
+  };
+  show(ramp());
+  quit();
+  launch({"other.exr", "--paused"});
+  quit();
+  launch({"--paused"});
+  click("button/Recent");
+  const UiState state = wait_for("recent/other.exr");
+  ASSERT_TRUE(state.has("recent/in.npy"));
+  EXPECT_LT(state.landmarks.at("recent/other.exr").box[1],
+            state.landmarks.at("recent/in.npy").box[1]);
+  click("recent/in.npy");
+  wait_until("the input", [](const UiState& now) { return now.input.ends_with("/in.npy"); });
+}
+
+TEST_F(InspectorTest, ItSaysWhyAFaultedKernelHasNoValues) {
+  launch({"--size", "16x16"});
+  kill(settle().pid, SIGSEGV);
+  wait_for("empty/No frame to inspect");
+  click("button/Resume");
+  wait_for("section/Values");
 }
 
 TEST_F(InspectorTest, SavingTheFrameAsksBeforeItReplacesAFile) {

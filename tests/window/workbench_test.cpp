@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "image/image_file.hpp"
+#include "os/files.hpp"
 #include "window/driver.hpp"
 
 namespace ks::test {
@@ -26,6 +27,66 @@ TEST_F(WindowTest, ClickingAKernelOrAPathChangesWhatIsOnScreen) {
   click("field/format");
   click("format/r32f");
   EXPECT_EQ(shown_at(5, 5), (Rgb{255, 255, 255})) << "one channel shows as grey";
+}
+
+TEST_F(WindowTest, TheFirstLaunchMovesAndHintsOnceWithoutACompiler) {
+  sandbox.options.environment["CXX"] = "false";
+  launch({});
+  const UiState first = wait_for("text/hints");
+  EXPECT_EQ(first.kernel, "silk");
+  const auto column = [&] {
+    const Image image = screen();
+    const auto [left, top, right, bottom] = first.landmarks.at("pane/frame").box;
+    std::vector<float> greens;
+    for (int y = static_cast<int>(top); y < bottom; ++y) {
+      greens.push_back(image.sample(first.window[0] + static_cast<int>(0.1 * left + 0.9 * right),
+                                    first.window[1] + y, 1));
+    }
+    return greens;
+  };
+  settle();
+  const std::vector<float> before = column();
+  EXPECT_GT(std::ranges::max(before), 0.5);
+  wait_until("movement", [&](const UiState&) { return column() != before; });
+  keep_picture("first-launch");
+
+  click("close/hints");
+  EXPECT_FALSE(settle().has("text/hints"));
+  xdotool({"key", "ctrl+q"});
+  ASSERT_EQ(wait_for_exit(), 0);
+  launch({});
+  EXPECT_FALSE(settle().has("text/hints"));
+  click("menu/Help");
+  click("menu/What to try");
+  wait_for("text/hints");
+}
+
+TEST_F(WindowTest, AFirstLaunchWithOptionsShowsTheGradient) {
+  launch({"--paused"});
+  const UiState state = settle();
+  EXPECT_EQ(state.kernel, "gradient");
+  EXPECT_FALSE(state.has("text/hints"));
+}
+
+TEST_F(WindowTest, ANewKernelIsNotOfferedAnotherFilesPlace) {
+  write_file(sandbox / "mine.cu", "mine");
+  launch({"--size", "16x16", "--paused"});
+  click("menu/File");
+  click("menu/New kernel…");
+  click("file/mine.cu");
+  click("button/Save");
+  const UiState state = settle();
+  EXPECT_THAT(state.text("text/file-problem"), HasSubstr("Choose another name"));
+  EXPECT_FALSE(state.has("button/Replace"));
+}
+
+TEST_F(WindowTest, APitchIsDroppedWhenItNoLongerFits) {
+  launch({"--size", "16x16", "--pitch", "64", "--paused"});
+  click("field/width");
+  type("17");
+  press("Return");
+  EXPECT_THAT(wait_for("text/toast").text("text/toast"), HasSubstr("Dropped the pitch of 64"));
+  EXPECT_EQ(settle().size, "17x16");
 }
 
 TEST_F(WindowTest, TheFrameCanFollowTheView) {
@@ -71,6 +132,15 @@ TEST_F(WindowTest, ABadSizeKeepsTheLastFrameAndSaysWhy) {
   EXPECT_FALSE(wait_until("33x16", [](const UiState& now) {
                  return now.size == "33x16";
                }).has("banner/failure"));
+}
+
+TEST_F(WindowTest, TypingTheSameWidthAgainKeepsIt) {
+  launch({"--size", "64x16", "--paused"});
+  click("field/width");
+  type("6");
+  type("4");
+  press("Return");
+  EXPECT_EQ(settle().size, "64x16");
 }
 
 TEST_F(WindowTest, KeysPauseStepZoomAndSave) {

@@ -7,7 +7,7 @@ namespace {
 
 /// Returns whether it was closed.
 bool closable_banner(const char* id, LogLevel level, std::string_view message) {
-  ui::begin_banner(id, level, message, 3.6F);
+  ui::begin_banner(id, level, message, {"Close"});
   const bool closed = ImGui::Button("Close");
   ui::landmark("close", id);
   ui::end_banner();
@@ -17,8 +17,9 @@ bool closable_banner(const char* id, LogLevel level, std::string_view message) {
 /// A compiler can say a great deal. The Log has all of it.
 std::string first_lines(const std::string& message) {
   std::size_t end = 0;
-  for (int line = 0; line < 3 && end != std::string::npos; ++line)
+  for (int line = 0; line < 3 && end != std::string::npos; ++line) {
     end = message.find('\n', end + 1);
+  }
   return end == std::string::npos ? message : message.substr(0, end) + " …";
 }
 

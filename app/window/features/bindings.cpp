@@ -1,7 +1,5 @@
 // The Bindings tab. It is needed most while a file does not load, so it then analyses it itself.
-#include <future>
-#include <thread>
-
+#include "app/window/background_job.hpp"
 #include "app/window/feature.hpp"
 #include "program/catalogue.hpp"
 #include "program/file_program.hpp"
@@ -37,15 +35,17 @@ class Bindings final : public Feature {
       asked_.reset();  // the file may have changed
     } else if (!failed_file()) {
       asked_.reset();
-      result_ = {};
-      if (bench.settings.kernel == bench.scene().settings.kernel)
+      job_.abandon();
+      if (bench.settings.kernel == bench.scene().settings.kernel) {
         show(bench.scene().settings.kernel, bench.scene().program->info().analysis);
+      }
     } else if (asked_ != bench.failure->settings) {
       start_analysis(bench.failure->settings);
-    } else if (result_.valid()) {
+    } else if (job_.busy()) {
       bench.wake();
-      if (result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-      show(asked_->kernel, result_.get());
+      std::optional<SharedAnalysis> analysis = job_.take();
+      if (!analysis) return;
+      show(asked_->kernel, std::move(*analysis));
       if (analysis_ && !analysis_->problems.empty()) bench.tab = tab();
     }
   }
@@ -53,11 +53,10 @@ class Bindings final : public Feature {
   void draw_tab() override {
     const Settings wanted = failed_file() ? bench.failure->settings : bench.settings;
     if (!analysis_ || kernel_ != wanted.kernel) {
-      ui::wrapped(bench.loading() || result_.valid()
-                      ? "Compiling..."
-                      : "Open a .cu file with plain __global__ kernels to see, and change, what "
-                        "their arguments get.",
-                  ui::color::muted);
+      if (bench.loading() || job_.busy()) return ui::empty_state("Compiling…", "");
+      ui::empty_state("This kernel needs no bindings",
+                      "Open a .cu file with plain __global__ kernels to see, and change, what "
+                      "their arguments get.");
       return;
     }
     const ui::BindingChoices before{wanted.kernel_options.plain, wanted.shape.block};
@@ -90,19 +89,16 @@ class Bindings final : public Feature {
     const CudaDevice* device = bench.machine().cuda();
     const int architecture =
         device != nullptr ? device->architecture : CompileRequest().architecture;
-    std::packaged_task<SharedAnalysis(std::stop_token)> task([=](const std::stop_token& cancel) {
+    asked_ = settings;
+    job_.start([=](const std::stop_token& cancel) {
       return analyse_file(settings, architecture, cancel);
     });
-    asked_ = settings;
-    result_ = task.get_future();
-    thread_ = std::jthread(std::move(task));  // which stops the one before
   }
 
   std::string kernel_;
   SharedAnalysis analysis_;  // of kernel_
   std::optional<Settings> asked_;
-  std::future<SharedAnalysis> result_;
-  std::jthread thread_;
+  BackgroundJob<SharedAnalysis> job_;
 };
 
 }  // namespace

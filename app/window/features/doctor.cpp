@@ -38,7 +38,7 @@ class Doctor final : public Feature {
     ui::begin_banner("fallback", LogLevel::warning,
                      finding != nullptr ? fmt::format("{}. {}", effect, finding->message)
                                         : fmt::format("{}: {}.", effect, reason),
-                     9.5F);
+                     {"How to fix it", "Close"});
     if (ui::button("How to fix it", finding != nullptr ? finding->fix : "")) show_findings();
     ImGui::SameLine();
     banner_closed_ = ImGui::Button("Close");

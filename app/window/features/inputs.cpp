@@ -1,4 +1,4 @@
-// Images in and out of the window: the Input section, the recent list, and Save the frame as.
+// The input image: its section of the sidebar, the recent list, and reloading it.
 #include <algorithm>
 
 #include "app/window/feature.hpp"
@@ -20,9 +20,7 @@ class Inputs final : public Feature {
   explicit Inputs(Workbench& workbench) : Feature(workbench) { remember(input()); }
 
   std::vector<Action> actions() override {
-    return {{Menu::file, "Open an image…", ImGuiMod_Ctrl | ImGuiKey_I, [this] { browse(); }},
-            {Menu::file, "Save the frame as…", ImGuiMod_Ctrl | ImGuiKey_E,
-             [this] { ask_where_to_save(); }}};
+    return {{Menu::file, "Open an image…", ImGuiMod_Ctrl | ImGuiKey_I, [this] { browse(); }}};
   }
 
   void scene_changed(const Scene& before) override {
@@ -68,11 +66,6 @@ class Inputs final : public Feature {
 
   void draw_windows() override {
     if (const auto file = opener_.draw()) open_image(*file);
-    if (const auto file = saver_.draw()) {
-      write_image(*file, to_save_);
-      to_save_ = {};
-      bench.notify("Saved " + file->string());
-    }
   }
 
   void save(Json& state) const override { state["recent_inputs"] = recent_; }
@@ -98,15 +91,6 @@ class Inputs final : public Feature {
     }
   }
 
-  /// The frame is the one that was showing when the user asked.
-  void ask_where_to_save() {
-    to_save_ = bench.renderer().read_frame();
-    std::vector<std::string> extensions{".png", ".exr", ".npy"};
-    if (to_save_.type != SampleType::uint8) std::swap(extensions[0], extensions[1]);
-    const std::string name = bench.scene().program->info().name + extensions.front();
-    saver_.open({"Save the frame", true, extensions, name});
-  }
-
   void remember(const std::string& file) {
     if (file.empty()) return;
     const std::string path = std::filesystem::absolute(file).lexically_normal();
@@ -119,8 +103,6 @@ class Inputs final : public Feature {
   std::string watched_;
   FileWatcher watcher_;
   ui::FileBrowser opener_;
-  ui::FileBrowser saver_;
-  Image to_save_;
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ class Inspector final : public Feature {
   [[nodiscard]] bool has_right_pane() const override { return open_; }
 
   void draw_right_pane() override {
-    if (!showing()) return;
+    if (!showing()) return ui::inspector_without_frame(bench.held());
     const ui::InspectorRequest request = ui::inspector_panel(facts(), state_);
     if (request.copy) copy();
     if (request.use_floats) bench.settings.format = Format::rgba32f;
@@ -116,7 +116,9 @@ class Inspector final : public Feature {
   void restore(const Json& state) override { read_field(state, "inspector_open", open_); }
 
  private:
-  [[nodiscard]] bool showing() const { return open_ && bench.renderer().view() != nullptr; }
+  [[nodiscard]] bool showing() const {
+    return open_ && !bench.held() && bench.renderer().view() != nullptr;
+  }
   [[nodiscard]] bool wants_poison() const { return open_ && state_.find_unwritten; }
 
   [[nodiscard]] std::optional<PixelPlace> hovered() const {

@@ -39,14 +39,16 @@ class Sidebar final : public Feature {
   }
 
   void update() override {
-    if (!bench.summary.stages.empty())
+    if (!bench.summary.stages.empty()) {
       last_figures_[bench.renderer().path().name] = bench.summary.stages;
+    }
   }
 
   void draw_sidebar() override {
     ui::heading("Kernel");
-    if (const auto kernel = ui::kernel_list(kernels_, bench.settings.kernel))
+    if (const auto kernel = ui::kernel_list(kernels_, bench.settings.kernel)) {
       bench.choose_kernel(*kernel);
+    }
 
     ui::heading("Controls");
     if (bench.settings.kernel == bench.scene().settings.kernel) {

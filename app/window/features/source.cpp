@@ -1,6 +1,5 @@
 // The Source tab, live reloading, and starting a kernel file.
-#include <future>
-
+#include "app/window/background_job.hpp"
 #include "app/window/feature.hpp"
 #include "app/window/kernel_watch.hpp"
 #include "compile/compile.hpp"
@@ -22,9 +21,9 @@ class Source final : public Feature {
   explicit Source(Workbench& workbench) : Feature(workbench), watch_(workbench) { note_program(); }
 
   std::vector<Action> actions() override {
-    return {{Menu::file, "Open a kernel…", ImGuiMod_Ctrl | ImGuiKey_O,
+    return {{Menu::file, "New kernel…", ImGuiMod_Ctrl | ImGuiKey_N, [this] { start_file(false); }},
+            {Menu::file, "Open a kernel…", ImGuiMod_Ctrl | ImGuiKey_O,
              [this] { opener_.open({"Open a kernel", false, {".cu", ".cuh"}}); }},
-            {Menu::file, "New kernel…", ImGuiMod_Ctrl | ImGuiKey_N, [this] { start_file(false); }},
             {Menu::file, "Edit the kernel", ImGuiKey_F4, [this] { edit(); }},
             {Menu::file, "Reload the kernel", ImGuiKey_F5, [this] { bench.reload_kernel(); }}};
   }
@@ -137,8 +136,9 @@ class Source final : public Feature {
       check_cuda(cudaFuncGetName(&lowered, pass.kernel), "query the kernel's name");
       if (!compiled) continue;
       const auto found = std::ranges::find(compiled->kernels, lowered, &KernelFigures::name);
-      if (found != compiled->kernels.end())
+      if (found != compiled->kernels.end()) {
         state_.passes.back().spill_bytes = found->spill_store_bytes;
+      }
     }
   }
 
@@ -147,14 +147,18 @@ class Source final : public Feature {
     const auto& compiled = bench.scene().program->info().compiled;
     if (state_.sass || !compiled) return;
     bench.wake();
-    if (!sass_.valid()) {
+    if (!sass_.busy()) {
       sass_of_ = compiled;
-      sass_ = std::async(std::launch::async, [compiled] { return disassemble(compiled->binary); });
-    } else if (sass_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-      auto result = std::move(sass_);
-      if (sass_of_ != compiled) return;
-      state_.sass.emplace();  // it stays empty if the disassembler failed
-      state_.sass.emplace(result.get().value_or(""));
+      sass_.start([compiled](const std::stop_token&) {
+        return disassemble(compiled->binary).value_or("");
+      });
+      return;
+    }
+    try {
+      if (const auto text = sass_.take(); text && sass_of_ == compiled) state_.sass.emplace(*text);
+    } catch (const Error&) {
+      if (sass_of_ == compiled) state_.sass.emplace();  // or it would be tried again and again
+      throw;
     }
   }
 
@@ -175,7 +179,8 @@ class Source final : public Feature {
         {.title = copy ? "Copy to my kernel" : "New kernel",
          .save = true,
          .extensions = {".cu"},
-         .start = taken ? unused_file_name(stem, ".cu") : std::filesystem::absolute(stem + ".cu")});
+         .start = taken ? unused_file_name(stem, ".cu") : std::filesystem::absolute(stem + ".cu"),
+         .may_replace = false});
   }
 
   KernelWatch watch_;
@@ -188,7 +193,7 @@ class Source final : public Feature {
   bool resources_are_stale_ = true;
   double measured_at_us_ = 0;
   std::shared_ptr<const Compiled> sass_of_;
-  std::future<std::optional<std::string>> sass_;
+  BackgroundJob<std::string> sass_;
   ui::FileBrowser opener_;
   ui::FileBrowser creator_;
   std::string new_text_;

@@ -1,4 +1,4 @@
-#include "window/driver.hpp"
+#include "driver/window_driver.hpp"
 
 #include <nlohmann/json.hpp>
 #include <reproc++/reproc.hpp>
@@ -17,14 +17,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 30s;  // only a failing test waits this long
+const char* running_display() {
+  return std::getenv("KERNELSCOPE_TEST_DISPLAY");
+}
 
 std::unique_ptr<reproc::process> start(const std::vector<std::string>& arguments,
                                        const ProcessOptions& process, const std::string& log) {
   // `env` replaces a variable that is already set, where reproc would add a second one.
   std::vector<std::string> command{"env"};
-  for (const auto& [name, value] : process.environment)
+  for (const auto& [name, value] : process.environment) {
     command.push_back(fmt::format("{}={}", name, value));
+  }
   command.insert(command.end(), arguments.begin(), arguments.end());
   reproc::options options;
   options.working_directory = process.folder.c_str();
@@ -42,8 +45,9 @@ std::unique_ptr<reproc::process> start(const std::vector<std::string>& arguments
 Image parse_xwd(const std::string& file) {
   const auto word = [&](std::size_t index) {
     std::size_t value = 0;
-    for (std::size_t i = 0; i < 4; ++i)
+    for (std::size_t i = 0; i < 4; ++i) {
       value = value << 8 | static_cast<unsigned char>(file.at(index * 4 + i));
+    }
     return value;
   };
   const std::size_t pixel_bytes = word(11) / 8;
@@ -61,14 +65,19 @@ Image parse_xwd(const std::string& file) {
 
 }  // namespace
 
-WindowTest::WindowTest() = default;
-WindowTest::~WindowTest() = default;
+WindowDriver::WindowDriver() : executable(built_program("kernelscope")) {}
+WindowDriver::~WindowDriver() = default;
 
-void WindowTest::SetUp() {
-  const char* running = std::getenv("KERNELSCOPE_TEST_DISPLAY");
-  for (const char* program : {running != nullptr ? "xwd" : "Xvfb", "xdotool", "xwd"}) {
-    if (!find_program(program)) GTEST_SKIP() << "needs " << program;
+std::optional<std::string> WindowDriver::missing_program() {
+  if (running_display() == nullptr && !find_program("Xvfb")) return "Xvfb";
+  for (const char* program : {"xdotool", "xwd"}) {
+    if (!find_program(program)) return program;
   }
+  return std::nullopt;
+}
+
+void WindowDriver::open_display() {
+  const char* running = running_display();
   std::string display = running != nullptr ? running : "";
   if (running == nullptr) {
     // Xvfb picks a free number, and prints it once it is ready.
@@ -80,36 +89,42 @@ void WindowTest::SetUp() {
       std::this_thread::sleep_for(20ms);
       std::ifstream log(own_ / "xvfb.log");
       for (std::string line; std::getline(log, line) && !log.eof();) {
-        if (!line.empty() && line.find_first_not_of("0123456789") == std::string::npos)
+        if (!line.empty() && line.find_first_not_of("0123456789") == std::string::npos) {
           display = ":" + line;
+        }
       }
     }
-    ASSERT_FALSE(display.empty()) << read_file(own_ / "xvfb.log", 1 << 20);
+    if (display.empty()) fail("Xvfb did not start: {}", read_file(own_ / "xvfb.log", 1 << 20));
   }
   sandbox.options.environment["DISPLAY"] = display;
   sandbox.options.environment["KERNELSCOPE_UI_REPORT"] = own_ / "ui.json";
 }
 
-void WindowTest::launch(std::vector<std::string> arguments) {
+void WindowDriver::launch(std::vector<std::string> arguments) {
   program_.reset();
   std::filesystem::remove(own_ / "ui.json");
   std::filesystem::remove(own_ / "program.log");
-  arguments.insert(arguments.begin(), built_program("kernelscope"));
+  arguments.insert(arguments.begin(), executable);
   program_ = start(arguments, sandbox.options, own_ / "program.log");
   wait_until("the first frames", [](const UiState& state) { return state.draws >= 3; });
 }
 
-int WindowTest::wait_for_exit() {
-  const auto [code, error] = program_->wait(patience);
+int WindowDriver::wait_for_exit() {
+  const auto [code, error] =
+      program_->wait(std::chrono::duration_cast<reproc::milliseconds>(patience));
   if (error) fail("kernelscope did not end:\n{}", printed());
   return code;
 }
 
-std::string WindowTest::printed() const {
+bool WindowDriver::running() {
+  return static_cast<bool>(program_->wait(0ms).second);
+}
+
+std::string WindowDriver::printed() const {
   return read_file(own_ / "program.log", 64 << 20);
 }
 
-std::optional<UiState> WindowTest::read_state() const {
+std::optional<UiState> WindowDriver::read_state() const {
   std::ifstream file(own_ / "ui.json");
   if (!file) return std::nullopt;
   const auto json = nlohmann::json::parse(file);
@@ -132,23 +147,25 @@ std::optional<UiState> WindowTest::read_state() const {
                 .window = json["window"],
                 .frame_corner = json["frame_corner"],
                 .zoom = json["zoom"]};
-  for (const auto& [name, mark] : json["landmarks"].items())
-    state.landmarks[name] = {mark["box"], mark["text"]};
+  if (json.contains("device")) state.device = json["device"].get<int>();
+  for (const auto& [name, mark] : json["landmarks"].items()) {
+    state.landmarks[name] = {mark["box"], mark["pane"], mark["text"]};
+  }
   return state;
 }
 
-UiState WindowTest::wait_until(const std::string& what,
-                               const std::function<bool(const UiState&)>& holds) {
+UiState WindowDriver::wait_until(const std::string& what,
+                                 const std::function<bool(const UiState&)>& holds) {
   for (const auto deadline = std::chrono::steady_clock::now() + patience;
        std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(10ms)) {
     if (const auto state = read_state(); state && holds(*state)) return *state;
-    if (!program_->wait(0ms).second) break;
+    if (!running()) break;
   }
   keep_picture("failure");
   fail("gave up waiting for {}. The program printed:\n{}", what, printed());
 }
 
-UiState WindowTest::settle() {
+UiState WindowDriver::settle() {
   // A paused window draws only for a moment after an event, so send one that changes nothing.
   const UiState first = wait_until("a report", [](const UiState&) { return true; });
   auto nudged = std::chrono::steady_clock::now();
@@ -161,44 +178,62 @@ UiState WindowTest::settle() {
   });
 }
 
-UiState WindowTest::wait_for(const std::string& landmark) {
+UiState WindowDriver::wait_for(const std::string& landmark) {
   return wait_until(landmark, [&](const UiState& state) { return state.has(landmark); });
 }
 
-void WindowTest::xdotool(std::vector<std::string> arguments) {
+void WindowDriver::xdotool(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), "xdotool");
   const ProcessResult result = run_process(arguments, sandbox.options);
   if (!result.succeeded()) fail("{} failed: {}", shell_line(arguments), result.err);
 }
 
-void WindowTest::move_to(const std::string& landmark) {
-  const UiState state = wait_for(landmark);
-  const auto [left, top, right, bottom] = state.landmarks.at(landmark).box;
-  xdotool({"mousemove", fmt::format("{:.0f}", state.window[0] + (left + right) / 2),
-           fmt::format("{:.0f}", state.window[1] + (top + bottom) / 2)});
-  settle();
+void WindowDriver::point_at(const UiState& state, double x, double y) {
+  xdotool({"mousemove", fmt::format("{:.0f}", state.window[0] + x),
+           fmt::format("{:.0f}", state.window[1] + y)});
 }
 
-std::array<int, 2> WindowTest::screen_position(int x, int y) {
+void WindowDriver::move_to(const std::string& landmark) {
+  for (int attempt = 0; attempt < 40; ++attempt) {
+    const UiState state = wait_for(landmark);
+    const auto [left, top, right, bottom] = state.landmarks.at(landmark).box;
+    const auto [pane_left, pane_top, pane_right, pane_bottom] = state.landmarks.at(landmark).pane;
+    const double y = (top + bottom) / 2;
+    if (y < pane_top + 1 || y > pane_bottom - 1) {
+      point_at(state, pane_left + 2, (pane_top + pane_bottom) / 2);
+      xdotool({"click", y < pane_top + 1 ? "4" : "5"});
+      settle();
+      continue;
+    }
+    point_at(state, (left + right) / 2, y);
+    const UiState after = settle();
+    // A banner, or a kernel's controls, may have moved it meanwhile.
+    if (!after.has(landmark) || after.landmarks.at(landmark).box[1] == top) return;
+  }
+  keep_picture("failure");
+  fail("cannot bring {} under the pointer", landmark);
+}
+
+std::array<int, 2> WindowDriver::screen_position(int x, int y) {
   const UiState state = settle();
   return {state.window[0] + static_cast<int>(state.frame_corner[0] + (x + 0.5) * state.zoom),
           state.window[1] + static_cast<int>(state.frame_corner[1] + (y + 0.5) * state.zoom)};
 }
 
-void WindowTest::move_to_pixel(int x, int y) {
+void WindowDriver::move_to_pixel(int x, int y) {
   const auto [column, row] = screen_position(x, y);
   xdotool({"mousemove", std::to_string(column), std::to_string(row)});
   settle();
 }
 
-void WindowTest::click(const std::string& landmark) {
+void WindowDriver::click(const std::string& landmark) {
   move_to(landmark);
   xdotool({"click", "1"});
   settle();
 }
 
 // With no window manager, keys go to the window under the pointer.
-void WindowTest::press(const std::string& keys) {
+void WindowDriver::press(const std::string& keys) {
   // Given "ctrl+a", xdotool would let go of ctrl before a, which no hand does.
   if (const std::size_t plus = keys.rfind('+'); plus != std::string::npos) {
     const std::string held = keys.substr(0, plus);
@@ -209,29 +244,29 @@ void WindowTest::press(const std::string& keys) {
   settle();
 }
 
-void WindowTest::type(const std::string& text) {
+void WindowDriver::type(const std::string& text) {
   xdotool({"type", "--delay", "2", "--", text});
   settle();
 }
 
-std::string WindowTest::window_id() {
+std::string WindowDriver::window_id() {
   const std::string ids =
       run_process({"xdotool", "search", "--class", "kernelscope"}, sandbox.options).out;
   return ids.substr(0, ids.find('\n'));
 }
 
-Image WindowTest::screen() {
+Image WindowDriver::screen() {
   return parse_xwd(run_process({"xwd", "-root", "-silent"}, sandbox.options).out);
 }
 
-std::array<int, 3> WindowTest::shown_at(int x, int y) {
+std::array<int, 3> WindowDriver::shown_at(int x, int y) {
   const auto [column, row] = screen_position(x, y);
   const Image image = screen();
   const auto level = [&](int c) { return static_cast<int>(image.row(row)[column * 3 + c]); };
   return {level(0), level(1), level(2)};
 }
 
-void WindowTest::keep_picture(const std::string& name) {
+void WindowDriver::keep_picture(const std::string& name) {
   const char* folder = std::getenv("KERNELSCOPE_TEST_PICTURES");
   if (folder != nullptr) write_image(std::filesystem::path(folder) / (name + ".png"), screen());
 }

@@ -1,0 +1,27 @@
+// Widgets that edit a value.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ui/theme.hpp"
+
+namespace ks::ui {
+
+/// Starts a row with a label on the left; the next widget fills the rest.
+void field_label(std::string_view label, std::string_view help = "");
+
+/// As ImGui::BeginCombo. While it is closed, it is the landmark "field/NAME".
+bool begin_combo(const std::string& name, const std::string& shown, ImGuiComboFlags flags = 0);
+
+/// The landmark "check/LABEL".
+bool checkbox(const char* label, bool& on, std::string_view help = "");
+
+/// A slider that fills up to its value, so that no grab covers the number.
+bool slider(const char* id, double& value, double low, double high, const char* format,
+            ImGuiSliderFlags flags = 0);
+
+/// A small arrowhead that points down, or else to the right.
+void chevron(ImDrawList& list, ImVec2 middle, bool down);
+
+}  // namespace ks::ui
