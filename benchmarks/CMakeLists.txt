@@ -18,3 +18,7 @@ if(KS_NPP_INCLUDE_DIR AND KS_NPP_LIBRARY)
   target_include_directories(kernelscope_targets SYSTEM PRIVATE "${KS_NPP_INCLUDE_DIR}")
   target_link_libraries(kernelscope_targets PRIVATE "${KS_NPP_LIBRARY}")
 endif()
+
+if(BUILD_TESTING) # the soak uses the tests' driver
+  add_subdirectory(soak)
+endif()

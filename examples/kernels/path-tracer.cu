@@ -131,8 +131,9 @@ __device__ float3 scatter(Path& path, const Hit& hit, const Params& params, Rand
     return mirrored;
   }
   path.carried *= hit.color;
-  if (hit.material == Material::metal)
+  if (hit.material == Material::metal) {
     return mirrored + random.on_sphere() * (0.999f * params.roughness);
+  }
   if (hit.material == Material::glass) {
     const float ratio = entering ? 1 / 1.5f : 1.5f;  // Snell's law
     const float cosine_out_squared = 1 - ratio * ratio * (1 - cosine * cosine);

@@ -1,0 +1,55 @@
+#include <gmock/gmock.h>
+
+#include "soak/findings.hpp"
+#include "support/environment.hpp"
+#include "window/driver.hpp"
+
+namespace ks::test {
+namespace {
+
+using soak::Usage;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// The names of what grows, in 12 samples.
+std::vector<std::string> growing(const std::function<Usage(int)>& sample) {
+  std::vector<Usage> samples(12);
+  for (int i = 0; i < 12; ++i) samples[i] = sample(i);
+  std::vector<std::string> names;
+  for (const soak::Trend& trend : soak::trends(samples, true)) {
+    if (!trend.flat()) names.emplace_back(trend.name);
+  }
+  return names;
+}
+
+TEST(Soak, ALeakIsToldFromWarmUpAndFromASpike) {
+  EXPECT_THAT(growing([](int i) { return Usage{.host_mb = 100.0 * std::min(i, 4)}; }), IsEmpty());
+  EXPECT_THAT(growing([](int i) { return Usage{.threads = i == 11 ? 9.0 : 5}; }), IsEmpty());
+  EXPECT_THAT(growing([](int i) { return Usage{.host_mb = 5.0 * i}; }),
+              ElementsAre("host memory, MB"));
+  EXPECT_THAT(
+      growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 5.0 * i}; }),
+      ElementsAre("file descriptors", "GPU memory, MB"));
+  EXPECT_THAT(soak::trends(std::vector<Usage>(8), true), IsEmpty()) << "too few to judge";
+}
+
+TEST(Soak, OnlyItsOwnMistakesMayBeReported) {
+  EXPECT_THAT(soak::complaints_in("kernelscope: warning: kernels run on the CPU, not CUDA\n"
+                                  "kernelscope: error: a.cu:4: deliberate_mistake is undefined\n"
+                                  "kernelscope: error: out of memory\n"
+                                  "kernelscope: warning: starting the window again\n"
+                                  "kernelscope: Reloaded soak\n"
+                                  "view.cpp:3: runtime error: overflow\n"),
+              ElementsAre(HasSubstr("memory"), HasSubstr("again"), HasSubstr("overflow")));
+}
+
+TEST(Soak, AShortRunPasses) {
+  if (const auto program = WindowDriver::missing_program()) GTEST_SKIP() << "needs " << *program;
+  const ProcessResult result = run_process({built_program("kernelscope_soak"), "2"});
+  EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+  EXPECT_THAT(result.out, HasSubstr("moves: "));
+}
+
+}  // namespace
+}  // namespace ks::test
