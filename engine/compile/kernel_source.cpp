@@ -117,6 +117,13 @@ std::vector<std::string> one_by_one(const std::vector<std::string>& flags) {
   return single;
 }
 
+bool is_toolkit_folder(const fs::path& folder) {
+  return std::ranges::any_of(toolkit_include_folders(), [&](const fs::path& own) {
+    std::error_code absent;
+    return fs::equivalent(folder, own, absent);
+  });
+}
+
 void check_define(const std::string& define) {
   const std::vector<Token> name = lex(define.substr(0, define.find_first_of("=("))).tokens;
   if (name.size() != 1 || name[0].kind != TokenKind::identifier ||
@@ -182,12 +189,7 @@ KernelSource make_source(const fs::path& file, std::string_view text,
     folder = tidy(folder);
   }
   // Makefiles name the toolkit's folder. Every compiler has it, and its headers are slow to follow.
-  for (const fs::path& toolkit : toolkit_include_folders()) {
-    std::erase_if(source.options.include_folders, [&](const fs::path& folder) {
-      std::error_code absent;
-      return fs::equivalent(folder, toolkit, absent);
-    });
-  }
+  std::erase_if(source.options.include_folders, is_toolkit_folder);
   std::ranges::for_each(source.options.defines, check_define);
   source.headers_are_known =
       std::ranges::none_of(source.options.cuda_flags, [](const std::string& flag) {

@@ -81,14 +81,14 @@ TEST(Preprocessor, ReadsEachHeaderOnce) {
 // The same words go to the compiler's preprocessor and to ours.
 #define QUOTED(...) #__VA_ARGS__
 #define EXPANDED(...) QUOTED(__VA_ARGS__)
-#define TWICE(x) (x + x)
+#define TWICE(x) ((x) + (x))
 #define JOIN(a, b) keep a##b
 #define CALL(f, ...) f(0, __VA_ARGS__)
 #define NOTHING()
 #define USES TWICE(TWICE(1)) JOIN(x, NOTHING) JOIN(, y) CALL(g, (1, 2), TWICE(3)) NOTHING() TWICE;
 
 TEST(Preprocessor, ExpandsArgumentsAsTheCompilerDoes) {
-  const std::string macros = R"(#define TWICE(x) (x + x)
+  const std::string macros = R"(#define TWICE(x) ((x) + (x))
 #define JOIN(a, b) keep a##b
 #define CALL(f, ...) f(0, __VA_ARGS__)
 #define NOTHING()
