@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kernelscope ${sources})
 ks_share_headers(kernelscope "${CMAKE_CURRENT_SOURCE_DIR}")
+ks_compile_together(kernelscope)
 target_precompile_headers(kernelscope REUSE_FROM ks_precompiled)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS KS_VERSION="${PROJECT_VERSION}")
 # It runs once, and is mostly CLI11's templates.

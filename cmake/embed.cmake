@@ -30,7 +30,8 @@ std::span<const EmbeddedFile> @function@() {
 }
 }
 ]])
-  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}"
+    SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE "${source}")
 endfunction()
 

@@ -56,6 +56,13 @@ target_link_libraries(ks_precompiled_optimised PRIVATE fmt::fmt)
 target_compile_options(ks_precompiled_optimised PRIVATE "${KS_OPTIMISE}")
 target_precompile_headers(ks_precompiled_optimised PRIVATE ${KS_PRECOMPILED_HEADERS})
 
+# The project's own headers are most of the rest, so files are compiled several at a time. A name in
+# an unnamed namespace must then be the only one in its module.
+option(KS_COMPILE_TOGETHER "Compile a module's files in batches: a much quicker first build" ON)
+function(ks_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KS_COMPILE_TOGETHER} UNITY_BUILD_BATCH_SIZE 8)
+endfunction()
+
 # ks_module(NAME [OPTIMISED] [PUBLIC target...] [PRIVATE target...])
 # Builds the folder NAME, below the calling one, as ks_NAME.
 function(ks_module name)
@@ -65,6 +72,7 @@ function(ks_module name)
   add_library(ks_${name} STATIC ${sources})
   ks_share_headers(ks_${name} "${folder}")
   target_link_libraries(ks_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  ks_compile_together(ks_${name})
   if(arg_OPTIMISED)
     target_compile_options(ks_${name} PRIVATE "${KS_OPTIMISE}")
     target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled_optimised)
@@ -72,5 +80,5 @@ function(ks_module name)
     target_precompile_headers(ks_${name} REUSE_FROM ks_precompiled)
   endif()
   list(FILTER sources INCLUDE REGEX "\\.cu$")
-  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -14,9 +14,12 @@ target_include_directories(ks_library PUBLIC library/include)
 
 ks_module(os PUBLIC ks_core PRIVATE reproc++)
 ks_module(image OPTIMISED PUBLIC ks_core PRIVATE ks_os reproc++ PNG::PNG JPEG::JPEG OpenEXR::OpenEXR ZLIB::ZLIB)
+set_target_properties(ks_image PROPERTIES UNITY_BUILD OFF) # a test replaces single objects of it
 ks_module(source PUBLIC ks_core)
 include(compile/module.cmake)
 ks_module(plain PUBLIC ks_compile ks_image PRIVATE ks_os)
+set_source_files_properties(plain/binding.cpp plain/defaults.cpp plain/layout.cpp plain/types.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # their using-declarations would reach other files
 ks_module(fault PUBLIC ks_timing ks_compile PRIVATE ks_os)
 ks_module(program PUBLIC ks_fault ks_plain ks_kernels)
 ks_embed(ks_program builtin_sources "${PROJECT_SOURCE_DIR}/kernels" ${KS_BUILTIN_SOURCES})

@@ -12,8 +12,6 @@
 namespace ks::ui {
 namespace {
 
-using Severity = Diagnostic::Severity;
-
 constexpr std::size_t max_columns = 500;
 constexpr ImU32 comment_color = IM_COL32(118, 129, 148, 255);
 constexpr ImU32 keyword_color = IM_COL32(128, 176, 250, 255);
@@ -86,7 +84,7 @@ CodeText::CodeText(std::string_view text, std::span<const Diagnostic> marks) {
   if (text.ends_with('\n')) text.remove_suffix(1);
   const auto lines = split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
   const int count = static_cast<int>(lines.size());
-  auto first = std::ranges::find(marks, Severity::error, &Diagnostic::severity);
+  auto first = std::ranges::find(marks, Diagnostic::Severity::error, &Diagnostic::severity);
   bool in_comment = false;
   for (int number = 1; number <= count; ++number) {
     const std::size_t index = rows_.size();
@@ -94,7 +92,7 @@ CodeText::CodeText(std::string_view text, std::span<const Diagnostic> marks) {
     in_comment = for_each_piece(lines[number - 1], in_comment, [](std::string_view, bool) {});
     for (const Diagnostic& mark : marks) {
       if (std::clamp(mark.line, 1, count) != number) continue;
-      if (rows_[index].mark != Severity::error) rows_[index].mark = mark.severity;
+      if (rows_[index].mark != Diagnostic::Severity::error) rows_[index].mark = mark.severity;
       rows_.push_back({for_display(mark.message), number, mark.severity, true});
       if (first == marks.end() || &mark != &*first) continue;
       line_ = number;
@@ -118,7 +116,7 @@ bool CodeText::draw_row(const Row& row, float height) {
   }
 
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImU32 tint = row.mark == Severity::error ? color::error : color::warning;
+  const ImU32 tint = row.mark == Diagnostic::Severity::error ? color::error : color::warning;
   if (row.mark) {
     list.AddRectFilled(at, {right, at.y + height},
                        with_alpha(tint, row.is_message ? 0.08F : 0.17F));

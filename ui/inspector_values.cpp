@@ -55,7 +55,7 @@ float stored_units(Format format) {
   return format_info(format).type == SampleType::uint8 ? 255 : 1;
 }
 
-void history_plot(const std::deque<Inspection::Sample>& history, Format format) {
+void pinned_plot(const std::deque<Inspection::Sample>& history, Format format) {
   if (history.size() < 2) return;
   ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2{0, 0.2F});
   const UseFont font(Font::regular, 0.8F);
@@ -222,7 +222,7 @@ void pixel_section(const InspectorFacts& facts, InspectorState& state, Inspector
     landmark("text", "against", words);
     tooltip(words);
   }
-  if (state.pinned) history_plot(facts.inspection.history(), facts.frame.format);
+  if (state.pinned) pinned_plot(facts.inspection.history(), facts.frame.format);
 }
 
 void values_section(const InspectorFacts& facts, InspectorState& state, InspectorRequest& request) {

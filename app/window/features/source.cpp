@@ -14,7 +14,7 @@
 namespace ks {
 namespace {
 
-using Clock = std::chrono::system_clock;
+using WallClock = std::chrono::system_clock;
 
 class Source final : public Feature {
  public:
@@ -69,7 +69,7 @@ class Source final : public Feature {
     if (!rendered_save_) return;
     bench.machine().context().finish();
     const std::chrono::duration<double, std::micro> delay =
-        Clock::now() - *std::exchange(rendered_save_, std::nullopt);
+        WallClock::now() - *std::exchange(rendered_save_, std::nullopt);
     state_.save_to_pixels_us = delay.count();
     bench.notify(fmt::format("Reloaded {}: {} from save to pixels",
                              bench.scene().program->info().name, format_time(delay.count())));
@@ -187,8 +187,8 @@ class Source final : public Feature {
   ui::SourceState state_;
   std::string error_;  // of the last load; it outlives its banner
   std::optional<Diagnostic> fault_place_;
-  std::optional<Clock::time_point> awaited_save_;
-  std::optional<Clock::time_point> rendered_save_;
+  std::optional<WallClock::time_point> awaited_save_;
+  std::optional<WallClock::time_point> rendered_save_;
   bool prints_on_device_ = false;
   bool resources_are_stale_ = true;
   double measured_at_us_ = 0;
