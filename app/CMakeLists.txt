@@ -10,6 +10,7 @@ target_link_libraries(kernelscope PRIVATE
   CLI11::CLI11
   ks_bench
   ks_doctor
+  ks_export
   ks_os
   ks_render
   ks_ui

@@ -26,14 +26,15 @@ extern const CommandInfo doctor_command, probe_command;
 extern const CommandInfo profile_command, capture_command;
 extern const CommandInfo new_command;
 extern const CommandInfo check_command;
+extern const CommandInfo export_command;
 
 namespace {
 
 std::vector<CommandInfo> named_commands() {
   return {
-      render_command, bench_command,   compare_command, tune_command,
-      list_command,   new_command,     check_command,   doctor_command,
-      probe_command,  profile_command, capture_command,
+      render_command, bench_command, compare_command, tune_command,
+      list_command,   new_command,   check_command,   export_command,
+      doctor_command, probe_command, profile_command, capture_command,
   };
 }
 
@@ -68,7 +69,8 @@ bool names_command(const std::string& word) {
 /// The others run no kernel, or do so in processes of their own.
 bool is_supervised(const CommandInfo& info) {
   return std::ranges::any_of(
-      std::array{&window_command, &render_command, &bench_command, &tune_command, &profile_command},
+      std::array{&window_command, &render_command, &bench_command, &tune_command, &profile_command,
+                 &export_command},
       [&](const CommandInfo* command) { return command->name == info.name; });
 }
 

@@ -9,6 +9,7 @@ MakeFeature make_inputs;
 MakeFeature make_inspector;
 MakeFeature make_playback;
 MakeFeature make_screenshots;
+MakeFeature make_export;
 MakeFeature make_timings;
 MakeFeature make_bindings;
 MakeFeature make_compare;
@@ -32,6 +33,7 @@ Features make_features(Workbench& bench) {
            make_playback,
            make_inspector,
            make_screenshots,
+           make_export,
            make_bindings,
            make_compare,
            make_tune,

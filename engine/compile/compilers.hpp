@@ -25,6 +25,9 @@ struct CompilerOutput {
 std::optional<std::filesystem::path> nvrtc_library();
 CompilerOutput run_nvrtc(const CompileRequest& request);
 
+/// nvcc with the request's flags and architecture, and no files yet.
+std::vector<std::string> nvcc_command(const std::filesystem::path& nvcc,
+                                      const CompileRequest& request);
 CompilerOutput run_nvcc(const std::filesystem::path& nvcc, const CompileRequest& request);
 
 /// The program and any arguments that $CXX gives it; empty where there is no C++ compiler.

@@ -89,7 +89,9 @@ void take_lowered_names(CompilerOutput& output, const std::vector<std::string>& 
   }
 }
 
-std::vector<std::string> shared_arguments(const fs::path& nvcc, const CompileRequest& request) {
+}  // namespace
+
+std::vector<std::string> nvcc_command(const fs::path& nvcc, const CompileRequest& request) {
   std::vector<std::string> command = cuda_flag_words(request);
   // nvcc's own default is C++17, where a file's lerp() does not clash with the standard one.
   if (std::ranges::none_of(command, sets_architecture)) {
@@ -101,8 +103,6 @@ std::vector<std::string> shared_arguments(const fs::path& nvcc, const CompileReq
   return command;
 }
 
-}  // namespace
-
 CompilerOutput run_nvcc(const fs::path& nvcc, const CompileRequest& request) {
   const KernelSource& source = request.source;
   Stage stage;
@@ -110,7 +110,7 @@ CompilerOutput run_nvcc(const fs::path& nvcc, const CompileRequest& request) {
   write_file(stage.path() / "kernelscope-unit.cu",
              translation_unit(request) + name_variables(request.name_expressions));
 
-  std::vector<std::string> to_ptx = shared_arguments(nvcc, request);
+  std::vector<std::string> to_ptx = nvcc_command(nvcc, request);
   std::vector<std::string> to_cubin = to_ptx;
   const std::string own = stage.link_to(own_headers_folder());
   to_ptx.insert(to_ptx.end(), {"-ptx", "kernelscope-unit.cu", "-o", "unit.ptx",

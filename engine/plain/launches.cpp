@@ -92,6 +92,8 @@ struct Writer {
   }
 };
 
+}  // namespace
+
 void add_row_lengths(Expression::Variables& variables, const Analysis& analysis,
                      const BoundPass& pass, const Situation& situation) {
   variables["stride"] = variables["pitch"] / static_cast<double>(analysis.frame.element_bytes);
@@ -102,8 +104,6 @@ void add_row_lengths(Expression::Variables& variables, const Analysis& analysis,
   variables["input_pitch"] = static_cast<double>(pitch);
   variables["input_stride"] = 1.0 * pitch / std::max<std::size_t>(input->element_bytes, 1);
 }
-
-}  // namespace
 
 Expression::Variables Situation::variables() const {
   return {{"w", size.width},

@@ -63,6 +63,11 @@ struct Launch {
 
 Shape shape_of(const BoundPass& pass, const Situation& situation);
 
+/// Sets the pass's `stride` from `pitch`, and its `input_pitch` and `input_stride` if it has an
+/// input.
+void add_row_lengths(Expression::Variables& variables, const Analysis& analysis,
+                     const BoundPass& pass, const Situation& situation);
+
 /// One frame's launches, in order. `swaps` moves on to the end of the frame.
 std::vector<Launch> plan_launches(const Analysis& analysis, const Situation& situation,
                                   Swaps& swaps, const Resolver& resolve);

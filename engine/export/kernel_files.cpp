@@ -1,0 +1,153 @@
+#include "export/kernel_files.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace ks::exported {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<SourceFile> all_files(const KernelSource& source) {
+  std::vector<SourceFile> files{{source.file, source.text}};
+  files.insert(files.end(), source.headers.begin(), source.headers.end());
+  return files;
+}
+
+/// The word after each `directive` in the text: a macro's name, or a header with its quotes.
+std::vector<std::string> operands(std::string_view text, std::string_view directive) {
+  std::vector<std::string> words;
+  for (const Directive& each : lex(text).directives) {
+    if (each.tokens.size() > 1 && each.tokens[0] == directive) words.push_back(each.tokens[1].text);
+  }
+  return words;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+fs::path as_folder(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+class Planner {
+ public:
+  explicit Planner(const KernelSource& source) : source_(source), files_(all_files(source)) {
+    const fs::path home = as_folder(source.file.parent_path());
+    for (const SourceFile& file : files_) note_includes(file, home);
+    roots_.push_back(home);
+    for (const fs::path& folder : source.options.include_folders) {
+      roots_.push_back(as_folder(folder));
+    }
+    if (!named_.contains("..")) return;
+    // An #include may lead from any folder to any other, so they all keep their places.
+    fs::path top = home;
+    for (const SourceFile& file : files_) roots_.push_back(fs::path(file.name).lexically_normal());
+    for (const fs::path& root : roots_) {
+      while (root.is_absolute() && !is_within(root, top)) top = top.parent_path();
+    }
+    roots_ = {top};
+  }
+
+  KernelFiles run() && {
+    KernelFiles laid{.main = *place(source_.file)};
+    for (const SourceFile& file : files_) {
+      const auto name = place(file.name);
+      if (!name) continue;  // it is included by its absolute path
+      if (!laid.files.emplace(*name, file.text).second) {
+        fail("'{}' and '{}' would both be {} in the project; rename one", file.name,
+             laid.originals[*name].string(), *name);
+      }
+      laid.originals[*name] = file.name;
+    }
+    if (searches_home_) laid.include_folders.push_back(fs::path(laid.main).parent_path());
+    for (const fs::path& folder : source_.options.include_folders) {
+      const std::string name = *place(as_folder(folder));
+      const auto is_in_it = [&](const auto& file) { return is_within(file.first, name); };
+      if (std::ranges::any_of(laid.files, is_in_it)) laid.include_folders.push_back(name);
+    }
+    return laid;
+  }
+
+ private:
+  void note_includes(const SourceFile& file, const fs::path& home) {
+    for (const std::string& header : operands(file.text, "include")) {
+      const fs::path name = header.substr(1, header.size() - 2);
+      named_.insert(name.begin(), name.end());
+      std::error_code absent;
+      searches_home_ |= header.starts_with('"') && fs::exists(home / name, absent) &&
+                        !fs::exists(fs::path(file.name).parent_path() / name, absent);
+    }
+  }
+
+  /// nvcc and make trip over many characters. A name that an #include has must stay as it is.
+  [[nodiscard]] std::string portable(std::string name) const {
+    const auto is_awkward = [](unsigned char c) {
+      return c < 128 && std::isalnum(c) == 0 && c != '.' && c != '-' && c != '+';
+    };
+    if (!named_.contains(name)) std::ranges::replace_if(name, is_awkward, '_');
+    return name;
+  }
+
+  /// Under the outermost root that has it.
+  [[nodiscard]] std::optional<std::string> place(const fs::path& original) const {
+    if (original.is_relative()) return "kernel/" + original.string();
+    const fs::path path = original.lexically_normal();
+    const fs::path* root = nullptr;
+    for (const fs::path& each : roots_) {
+      if (each.empty() || !is_within(path, each)) continue;
+      if (root == nullptr || !is_within(each, *root)) root = &each;
+    }
+    if (root == nullptr) return std::nullopt;
+    const bool has_kernel = is_within(source_.file.lexically_normal(), *root);
+    fs::path placed = has_kernel ? "kernel" : fmt::format("include{}", root - roots_.data());
+    for (const fs::path& part : path.lexically_relative(*root)) {
+      if (part != ".") placed /= portable(part);
+    }
+    return placed;
+  }
+
+  const KernelSource& source_;
+  std::vector<SourceFile> files_;
+  std::vector<fs::path> roots_;
+  std::set<std::string> named_;  // each part of each #include
+  bool searches_home_ = false;   // a header elsewhere includes one from beside the kernel
+};
+
+}  // namespace
+
+KernelFiles lay_out(const KernelSource& source) {
+  return Planner(source).run();
+}
+
+std::string include_kernel(const KernelSource& source, const std::string& file,
+                           const std::string& after, const std::string& rest) {
+  std::string text;
+  for (const std::string& define : source.options.defines) {
+    const std::size_t equals = define.find('=');
+    const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
+    text += fmt::format("#define {} {}\n{}", define.substr(0, equals), value,
+                        value.find('\\') != std::string::npos ? "\n" : "");
+  }
+  std::vector<std::string> macros = operands(text, "define");
+  for (const SourceFile& each : all_files(source)) {
+    std::ranges::copy(operands(each.text, "define"), std::back_inserter(macros));
+  }
+
+  const bool has_main = source.mentions("main");
+  text += "#include \"support/nvcc.cuh\"\n";
+  if (has_main) text += "#define main kernel_file_main  // never called, so the linker drops it\n";
+  text += fmt::format("#include \"{}\"\n{}{}", file, has_main ? "#undef main\n" : "", after);
+
+  const std::vector<Token> words = lex(rest).tokens;
+  for (const std::string& macro : std::set(macros.begin(), macros.end())) {
+    if (std::ranges::count(words, macro, &Token::text) > 0) text += "#undef " + macro + "\n";
+  }
+  return text;
+}
+
+}  // namespace ks::exported

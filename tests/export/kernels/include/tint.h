@@ -1,0 +1,3 @@
+#pragma once
+
+enum class Tint { none, warm = 5, cold };
