@@ -53,7 +53,7 @@ class Stage {
     std::vector<Diagnostic> found = read_compiler_log(printed, own);
     std::erase_if(found, [&](const Diagnostic& each) {
       return each.severity != Diagnostic::Severity::error &&
-             !(compiler == Compiler::nvrtc && lacks_device(each));
+             (compiler != Compiler::nvrtc || !lacks_device(each));
     });
     for (Diagnostic& each : found) {
       each.severity = Diagnostic::Severity::error;
