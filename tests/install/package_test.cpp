@@ -39,16 +39,28 @@ TEST_F(Package, BothExamplesBuildAgainstAnInstalledCopy) {
   fs::rename(sandbox / "first", prefix);
 
   const std::string library = prefix / "lib/libkernelscope_interop.so";
-  EXPECT_THAT(must_run({"readelf", "--dynamic", library}),
-              AllOf(HasSubstr("libOpenGL"), Not(testing::ContainsRegex("imgui|glfw|png|fmt|PATH"))));
+  EXPECT_THAT(
+      must_run({"readelf", "--dynamic", library}),
+      AllOf(HasSubstr("libOpenGL"), Not(testing::ContainsRegex("imgui|glfw|png|fmt|PATH"))));
   EXPECT_THAT(must_run({"nm", "--dynamic", "--defined-only", "--demangle", library}),
               AllOf(HasSubstr("ks::Frame::acquire"),
-                    Not(testing::ContainsRegex(" (ks::FrameTarget::|cuda[A-Z]|gl[A-Z]|fmt::v[0-9]+::vformat)"))));
+                    Not(testing::ContainsRegex(
+                        " (ks::FrameTarget::|cuda[A-Z]|gl[A-Z]|fmt::v[0-9]+::vformat)"))));
 
   build(prefix / "share/doc/kernelscope/examples/library",
         {fmt::format("-DCMAKE_PREFIX_PATH={};{}", prefix.string(), KS_INSTALLED_LIBRARIES)});
   expect_runs("example_window");
   expect_runs("example_imgui");
+}
+
+TEST_F(Package, AnInstalledCopysExportBuildsWithNoFlags) {
+  must_run({KS_CMAKE, "--install", build_folder(), "--prefix", sandbox / "installed"});
+  must_run({sandbox / "installed/bin/kernelscope", "export", "mine", "--size", "8x8"});
+  build(sandbox / "mine");
+  const std::string libraries = must_run({"ldd", sandbox / "build/viewer"});
+  EXPECT_THAT(libraries, HasSubstr("installed/lib/libkernelscope_interop"));
+  EXPECT_THAT(libraries,
+              AllOf(Not(HasSubstr("not found")), Not(HasSubstr(KS_INSTALLED_LIBRARIES))));
 }
 
 TEST_F(Package, AddSubdirectoryBuildsTheLibraryAlone) {
