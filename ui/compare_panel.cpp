@@ -100,14 +100,20 @@ void results_table(Results results, bool on_cuda) {
   }
   const double full_us = full_bar_us(costs_us);
 
+  const bool narrow = ImGui::GetContentRegionAvail().x < em(52);  // the bars come first
   if (!ImGui::BeginTable("results", 2 + columns.size(),
                          ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY)) {
     return;
   }
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(5.2F));
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
-  for (const auto& column : columns) {
-    ImGui::TableSetupColumn(column.first, ImGuiTableColumnFlags_WidthFixed, em(3.8F));
+  for (const auto& [title, help] : columns) {
+    const bool minor = std::string_view(title) == "loaded" || std::string_view(title) == "CPU" ||
+                       std::string_view(title) == "frames/s";
+    ImGui::TableSetupColumn(
+        title,
+        ImGuiTableColumnFlags_WidthFixed | (narrow && minor ? ImGuiTableColumnFlags_Disabled : 0),
+        em(3.8F));
   }
   ImGui::TableNextColumn();
   ImGui::TableNextColumn();

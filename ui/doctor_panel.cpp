@@ -77,7 +77,9 @@ void paths_table(const std::vector<PathVerdict>& paths) {
     text(answer, path.works ? color::accent : color::error);
     landmark("doctor-path", path.name, answer);
     ImGui::TableNextColumn();
-    wrapped(path.reason, color::muted);
+    const bool fits = ImGui::GetContentRegionAvail().x > em(10);
+    wrapped(fits || path.reason.empty() ? path.reason : "why?", color::muted);
+    if (!fits) tooltip(path.reason);
   }
   ImGui::EndTable();
 }

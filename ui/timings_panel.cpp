@@ -174,7 +174,7 @@ void stage_table(const TimingSummary& summary) {
 }
 
 std::string bandwidth_text(const TimingSummary& summary, bool on_cuda) {
-  if (!on_cuda) return fmt::format("CPU kernel {:.3g} GB/s", summary.kernel_gb_per_s);
+  if (!on_cuda) return fmt::format("CPU kernel {:.3f} GB/s", summary.kernel_gb_per_s);
   std::string words = fmt::format("kernel {} GB/s", with_commas(summary.kernel_gb_per_s));
   if (summary.limit_gb_per_s > 0) {
     words += fmt::format(" of {}", with_commas(summary.limit_gb_per_s));
@@ -209,6 +209,7 @@ void timings_panel(const TimingSummary& summary, const FrameHistory& history, bo
   ImGui::SameLine();
   std::string note = bandwidth_text(summary, on_cuda);
   if (ImGui::GetContentRegionAvail().x > em(17)) note += vsync ? "  ·  vsync on" : "  ·  vsync off";
+  if (ImGui::GetContentRegionAvail().x < ImGui::CalcTextSize(note.c_str()).x) note.clear();
   right_aligned(note, color::muted);
   tooltip(
       "The frame's bytes, and the input's, over the kernel's time; beside it, what a large copy "

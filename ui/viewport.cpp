@@ -113,11 +113,16 @@ ToolbarRequest toolbar(const ToolbarState& state, View& view) {
   ImGui::SameLine(0, gap);
   request.restart =
       icon_button("restart", Icon::restart, "Back to frame 0, and reset simulations (R)");
-  ImGui::SameLine();
-  text(fmt::format("{:.2f} s   frame {}", state.time, with_commas(state.frame)), color::muted);
+  const float view_buttons_x = ImGui::GetWindowWidth() - em(12.6F);
+  for (const std::string& words :
+       {fmt::format("{:.2f} s", state.time), "frame " + with_commas(state.frame)}) {
+    ImGui::SameLine();
+    if (ImGui::GetCursorPosX() + ImGui::CalcTextSize(words.c_str()).x > view_buttons_x) break;
+    text(words, color::muted);
+  }
 
   ImGui::SameLine();
-  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - em(12.6F)));
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), view_buttons_x));
   request.toggle_vsync =
       toggle("vsync", state.vsync,
              "Wait for the display (V). Off, the frame rate shows what the path can do.");

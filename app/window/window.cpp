@@ -6,6 +6,9 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 #include <implot.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -116,6 +119,11 @@ Window::~Window() {
   ImGui_ImplGlfw_Shutdown();
   ImPlot::DestroyContext();
   ImGui::DestroyContext();
+#ifdef __SANITIZE_ADDRESS__
+  // In place of the check at exit. Mesa's driver is unloaded next, and what only its globals point
+  // to would count as leaked.
+  __lsan_do_leak_check();
+#endif
   glfwTerminate();
 }
 

@@ -68,6 +68,7 @@ void User::make(const std::string& move) {
 
 UiState User::go_home() {
   choose_kernel("gradient");
+  window_.click("path/auto");
   set_size(home_size);
   set_window_size(full_window_);
   return window_.settle();
