@@ -22,3 +22,6 @@ add_library(ks_kernels STATIC downsample/area.cu downsample/area_2x2.cu downsamp
 ks_share_headers(ks_kernels "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(ks_kernels PUBLIC ks_kernel_headers CUDA::cudart_static)
 target_compile_options(ks_kernels PRIVATE "${KS_OPTIMISE}")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize") # or one frame on the CPU takes many seconds
+  target_compile_options(ks_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O2>")
+endif()
