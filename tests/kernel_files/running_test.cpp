@@ -22,7 +22,7 @@ class KernelFile : public test::OnEachBackend {
 KS_ON_BOTH_BACKENDS(KernelFile);
 
 TEST_P(KernelFile, ACopyOfABuiltInGivesTheSamePixels) {
-  for (const char* name : {"gradient", "ripple", "radial", "fill", "image", "mandelbrot"}) {
+  for (const char* name : {"gradient", "ripple", "radial", "fill", "image", "mandelbrot", "silk"}) {
     const auto builtin = load_program(name, {}, machine().cuda());
     Settings settings = settings_for(builtin->info().source);
     settings.size = Size{257, 131};
