@@ -27,14 +27,6 @@ void log_summary(Workbench& bench) {
                   format_time(frame_us.median), format_time(frame_us.p99), stages));
 }
 
-void take_over(Workbench& bench, const Recovery& recovery) {
-  bench.fault = recovery.fault;
-  const std::chrono::duration<double, std::micro> away =
-      std::chrono::steady_clock::now() - recovery.since;
-  log(LogLevel::error, recovery.fault.explanation());
-  log(LogLevel::info, fmt::format("the window was back after {}", format_time(away.count())));
-}
-
 class OpenWindow final : public Command {
  public:
   explicit OpenWindow(Options& options) : settings_(options) {
@@ -139,7 +131,7 @@ class OpenWindow final : public Command {
     restore_window(bench, features, workspace.window, opening.depth);
     if (!last.problem().empty() && recovery == nullptr) bench.report(last.problem());
     if (opening.offered && !cautious) workspaces.offer(settings_.file(), *opening.offered);
-    if (recovery != nullptr) take_over(bench, *recovery);
+    if (recovery != nullptr) bench.fault = recovery->fault;
 
     run_frame_loop(bench, features, std::nullopt);
     workspaces.keep();

@@ -37,7 +37,6 @@ class Child : Pinned {
     std::optional<Fault> fault;
     LostChild lost;  // where the fault left it alive
     int status = 0;  // from waitpid, where there is no fault
-    std::chrono::steady_clock::time_point noticed = std::chrono::steady_clock::now();
 
     /// Dies of the same signal, or returns the same exit code.
     [[nodiscard]] int pass_on() const;

@@ -110,12 +110,12 @@ int Supervisor::run(const Work& work, bool restarts) const {
       continue;
     }
 
-    const bool at_start = record.progress == 0 && end.noticed - started < settled_after;
+    const bool at_start = record.progress == 0 && end.fault->noticed - started < settled_after;
     if (!restarts || (at_start && recovery && recovery->cautious)) {
       return give_up(*end.fault, !restarts);
     }
     log(LogLevel::warning, "starting the window again after a fault");
-    recovery = {*end.fault, bequest(), at_start, end.noticed, !record.passes.empty(), lost.pid()};
+    recovery = {*end.fault, bequest(), at_start, !record.passes.empty(), lost.pid()};
     clear_flight_record();
   }
 }

@@ -18,13 +18,12 @@ struct Recovery {
   std::string bequest;
   bool cautious =
       false;  // that one died before it ran any kernel, so its settings may be the cause
-  std::chrono::steady_clock::time_point since;
   bool had_gpu = false;
   pid_t lost_process = 0;  // where it was left alive
 
   /// Whether the lost process may still hold the GPU, so that it is too soon to do without it.
   [[nodiscard]] bool awaits_gpu() const {
-    return had_gpu && std::chrono::steady_clock::now() - since < std::chrono::seconds(15);
+    return had_gpu && std::chrono::steady_clock::now() - fault.noticed < std::chrono::seconds(15);
   }
   /// Whether it is still there, and may have kept this one from the GPU memory that it needs.
   [[nodiscard]] bool crowds_gpu() const;

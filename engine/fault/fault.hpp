@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,8 @@ struct Fault {
   std::size_t fingerprint = 0;
   int frame = 0;
   float time = 0;
+
+  std::chrono::steady_clock::time_point noticed = std::chrono::steady_clock::now();
 
   /// All of it, as the commands print it.
   [[nodiscard]] std::string explanation() const;

@@ -1,12 +1,12 @@
 // After a fault: the banner, keeping the kernel at fault paused, and finding its line.
-#include <future>
-
 #include "app/cli/settings_options.hpp"
+#include "app/window/background_job.hpp"
 #include "app/window/feature.hpp"
 #include "core/log.hpp"
 #include "fault/sanitizer.hpp"
 #include "fault/watchdog.hpp"
 #include "os/folders.hpp"
+#include "timing/statistics.hpp"
 #include "ui/fault_panel.hpp"
 
 namespace ks {
@@ -22,10 +22,11 @@ class Faults final : public Feature {
     if (!bench.fault) return;
     if (!announced_) announce();
     if (bench.held() && !bench.paused) resume();  // the toolbar's button, or Space
-    if (!search_.valid()) return;
+    if (!search_.busy()) return;
     bench.wake();
-    if (search_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-    bench.fault->place = search_.get();
+    const std::optional<Diagnostic> place = search_.take();
+    if (!place) return;
+    bench.fault->place = place;
     log(LogLevel::error, to_string(*bench.fault->place));
     bench.tab = "Source";
   }
@@ -45,7 +46,7 @@ class Faults final : public Feature {
                                                        .held = bench.held(),
                                                        .offers_search = has_line_to_find,
                                                        .has_sanitizer = has_sanitizer_,
-                                                       .searching = search_.valid()});
+                                                       .searching = search_.busy()});
     if (request.find_line) start_search();
     if (request.resume) resume();
     closed_ = closed_ || request.close;
@@ -53,7 +54,12 @@ class Faults final : public Feature {
 
   void before_swap() override {
     // The first draws allocate, and ImGui takes a few to lay the banner out.
-    if (++draws_ == 4) flight_record().window_is_back = true;
+    if (++draws_ != 4) return;
+    flight_record().window_is_back = true;
+    if (!bench.fault) return;
+    const std::chrono::duration<double, std::micro> away =
+        std::chrono::steady_clock::now() - bench.fault->noticed;
+    log(LogLevel::info, fmt::format("the window was back after {}", format_time(away.count())));
   }
 
   void draw_over_frame() override {
@@ -70,6 +76,7 @@ class Faults final : public Feature {
 
   void announce() {
     announced_ = true;
+    log(LogLevel::error, bench.fault->explanation());
     has_sanitizer_ = find_sanitizer().has_value();
     // With no kernel to blame, whichever runs next could bring the crash back.
     if (bench.fault->kind == Fault::Kind::elsewhere) bench.fault->fingerprint = shown();
@@ -78,8 +85,7 @@ class Faults final : public Feature {
   }
 
   void resume() {
-    searcher_.request_stop();
-    search_ = {};
+    search_.abandon();
     bench.hold(false);
     bench.fault.reset();
   }
@@ -92,23 +98,19 @@ class Faults final : public Feature {
     const int frames = std::min(bench.fault->frame + 1, max_replayed_frames);
     command.insert(command.begin(), {own_executable(), "render", "--no-supervisor", "--frames",
                                      std::to_string(frames)});
-    std::packaged_task<Diagnostic(std::stop_token)> task(
-        [command,
-         files = bench.scene().program->info().files](const std::stop_token& cancel) mutable {
-          const TemporaryFolder folder;
-          command.insert(command.end(), {"-o", folder / "frame.npy"});
-          return find_faulting_line(command, files, cancel);
-        });
-    search_ = task.get_future();
-    searcher_ = std::jthread(std::move(task));
+    search_.start([command, files = bench.scene().program->info().files](
+                      const std::stop_token& cancel) mutable {
+      const TemporaryFolder folder;
+      command.insert(command.end(), {"-o", folder / "frame.npy"});
+      return find_faulting_line(command, files, cancel);
+    });
   }
 
   std::uint64_t draws_ = 0;
   bool announced_ = false;
   bool closed_ = false;
   bool has_sanitizer_ = false;
-  std::future<Diagnostic> search_;
-  std::jthread searcher_;
+  BackgroundJob<Diagnostic> search_;
 };
 
 }  // namespace

@@ -196,12 +196,14 @@ void unpack_stride(Steps& steps, bool broken) {
 constexpr std::array<Pitfall, 7> pitfalls{{
     {"surface-x", "Surface x in pixels",
      "A surface's x is in bytes, and its y in rows. The fault is reported by a later call, often "
-     "the next frame's map.",
+     "the next frame's map. Running it really faults the GPU, which can leave the card unable to "
+     "draw.",
      "surf2Dwrite(pixel, surface, x, y);", "surf2Dwrite(pixel, surface, x * sizeof(uchar4), y);",
      true, surface_x},
     {"float4-into-rgba8", "float4 into an RGBA8 texture",
      "A surface write converts nothing. Unsized GL_RGBA is 8 bits a channel, whatever type the "
-     "data has, so a row of float4 is four times too long.",
+     "data has, so a row of float4 is four times too long. Running it really faults the GPU, which "
+     "can leave the card unable to draw.",
      "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, ...);\nsurf2Dwrite(float4_pixel, surface, x * 16, "
      "y);",
      "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, ...);\n"
