@@ -14,6 +14,9 @@ install(CODE "
 
 # The program.
 set_target_properties(kernelscope PROPERTIES INSTALL_RPATH "$ORIGIN/${KS_PRIVATE_FOLDER_FROM_BIN}")
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, where there may be an older GLFW.
+# It is also all that a sanitizer's dlopen follows.
+target_link_options(kernelscope PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS kernelscope)
 install(FILES assets/desktop/kernelscope.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
 install(FILES assets/desktop/kernelscope.svg

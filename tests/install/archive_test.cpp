@@ -17,8 +17,8 @@ class Archive : public Installing {
     const char* given = std::getenv("KERNELSCOPE_TEST_ARCHIVE");
     const fs::path archive = given != nullptr ? given : sandbox / "packed/archive.tar.gz";
     if (given == nullptr) {
-      must_run({KS_CPACK, "--config", build_folder() / "CPackConfig.cmake", "-B", sandbox / "packed",
-                "-D", "CPACK_PACKAGE_FILE_NAME=archive"});
+      must_run({KS_CPACK, "--config", build_folder() / "CPackConfig.cmake", "-B",
+                sandbox / "packed", "-D", "CPACK_PACKAGE_FILE_NAME=archive"});
     }
     fs::path folder = sandbox / "moved hère";
     fs::create_directory(folder);
@@ -35,8 +35,8 @@ class Archive : public Installing {
       if (!fs::exists(folder) || folder == "/usr") continue;
       script += shell_line({"mount", "-t", "tmpfs", "none", folder}) + " && ";
     }
-    std::vector<std::string> all{"unshare", "--map-root-user", "--mount", "sh", "-c",
-                                 script + R"(exec "$@")", "sh"};
+    std::vector<std::string> all{"unshare", "--map-root-user",       "--mount", "sh",
+                                 "-c",      script + R"(exec "$@")", "sh"};
     all.insert(all.end(), command.begin(), command.end());
     return all;
   }
@@ -45,7 +45,12 @@ class Archive : public Installing {
 TEST_F(Archive, WorksWhenMovedAndWithTheCheckoutGone) {
   const fs::path folder = unpack();
   const std::string program = folder / "bin/kernelscope";
-  sandbox.options.environment["LD_LIBRARY_PATH"] = "";
+  // Another library of a bundled one's name must not take its place.
+  fs::create_directory(sandbox / "other");
+  fs::copy(folder / "lib/kernelscope/libz.so.1", sandbox / "other/libglfw.so.3");
+  const char* usual = std::getenv("LD_LIBRARY_PATH");
+  sandbox.options.environment["LD_LIBRARY_PATH"] =
+      (sandbox / "other").string() + (usual != nullptr ? std::string(":") + usual : "");
   const std::string libraries = must_run({"ldd", program});
   EXPECT_THAT(libraries, HasSubstr("lib/kernelscope/libimgui"));
   EXPECT_THAT(libraries, Not(HasSubstr(KS_INSTALLED_LIBRARIES)));
