@@ -32,3 +32,5 @@ foreach(folder IN LISTS folders)
     ks_tests(${folder} ks_${folder})
   endif()
 endforeach()
+
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/alone.cmake")

@@ -3,6 +3,7 @@
 #include "doctor/json.hpp"
 #include "machines.hpp"
 #include "render/json.hpp"
+#include "support/environment.hpp"
 #include "support/program.hpp"
 #include "support/script.hpp"
 
@@ -116,6 +117,7 @@ TEST(Pitfalls, AreNotActedOutWithoutCuda) {
 
 TEST(Pitfalls, EachRightVersionPassesOnTheGpu) {
   if (const auto reason = why_no_cuda()) GTEST_SKIP() << "needs a GPU: " << *reason;
+  if (!may_make_bad_access()) GTEST_SKIP() << "needs KERNELSCOPE_TEST_BAD_ACCESS";
   for (const Pitfall& pitfall : all_pitfalls()) {
     const std::string name(pitfall.name);
     const ProcessResult result = Sandbox().run({"doctor", "--pitfall", name});

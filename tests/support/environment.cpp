@@ -1,5 +1,7 @@
 #include "support/environment.hpp"
 
+#include <cstdlib>
+
 #include "os/folders.hpp"
 
 namespace ks::test {
@@ -11,6 +13,10 @@ fs::path source_folder() {
 
 fs::path built_program(const char* name) {
   return own_executable().parent_path() / name;
+}
+
+bool may_make_bad_access() {
+  return std::getenv("KERNELSCOPE_TEST_BAD_ACCESS") != nullptr;
 }
 
 }  // namespace ks::test

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "fault/sanitizer.hpp"
+#include "support/environment.hpp"
 #include "support/script.hpp"
 #include "window/driver.hpp"
 
@@ -214,6 +215,7 @@ struct GpuFault {
   const char* statement;
   const char* explanation;
   bool has_line;
+  bool is_bad_access = false;
 };
 
 class LiveOnGpu : public Live, public testing::WithParamInterface<GpuFault> {
@@ -245,6 +247,9 @@ __global__ void paint(cudaSurfaceObject_t out, int w, int h, int frame) {{
 TEST_P(LiveOnGpu, SurvivesAndNamesIt) {
   if (sandbox.run({"--backend", "cuda", "--path", "surface", "--frames", "1"}).exit_code != 0) {
     GTEST_SKIP() << "needs a GPU that draws the window";
+  }
+  if (GetParam().is_bad_access && !may_make_bad_access()) {
+    GTEST_SKIP() << "needs KERNELSCOPE_TEST_BAD_ACCESS";
   }
   save_plain("", "false");
   launch({"my.cu", "--size", "256x256", "--deadline", "2"});
@@ -279,8 +284,9 @@ TEST_P(LiveOnGpu, SurvivesAndNamesIt) {
 INSTANTIATE_TEST_SUITE_P(
     Faults, LiveOnGpu,
     testing::Values(
-        GpuFault{"misaligned", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x, y);", "x * 4", true},
-        GpuFault{"wild", "*(volatile int*)(size_t)(4096 + 4 * x) = 1;", "wild pointer", true},
+        GpuFault{"misaligned", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x, y);", "x * 4", true,
+                 true},
+        GpuFault{"wild", "*(volatile int*)(size_t)(4096 + 4 * x) = 1;", "wild pointer", true, true},
         GpuFault{"assert", "assert(x < 0);", "assert(x < 0) failed", true},
         GpuFault{"spin",
                  "if (x + y == 0) for (auto t = clock64(); clock64() - t < 40000000000LL;) {}",
