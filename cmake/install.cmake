@@ -13,11 +13,17 @@ install(CODE "
   message(STATUS \"Machine code for: ${CMAKE_CUDA_ARCHITECTURES}\")")
 
 # The program.
-set_target_properties(kernelscope PROPERTIES INSTALL_RPATH "$ORIGIN/${KS_PRIVATE_FOLDER_FROM_BIN}")
+set(rpath "$ORIGIN/${KS_PRIVATE_FOLDER_FROM_BIN}")
+set_target_properties(kernelscope PROPERTIES BUILD_RPATH "${rpath}") # room for it, once installed
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, where there may be an older GLFW.
 # It is also all that a sanitizer's dlopen follows.
 target_link_options(kernelscope PRIVATE LINKER:--disable-new-dtags)
-install(TARGETS kernelscope)
+# install(TARGETS) would end the built program's RPATH with an empty entry: the current folder.
+install(PROGRAMS "$<TARGET_FILE:kernelscope>" TYPE BIN)
+install(CODE "
+  cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE installed)
+  cmake_path(APPEND installed \"${CMAKE_INSTALL_BINDIR}\" kernelscope)
+  file(RPATH_SET FILE \"\$ENV{DESTDIR}\${installed}\" NEW_RPATH [=[${rpath}]=])")
 install(FILES assets/desktop/kernelscope.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
 install(FILES assets/desktop/kernelscope.svg
   DESTINATION "${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps")

@@ -91,5 +91,12 @@ __global__ void paint(float* out, int w) {
   if (!can_hide) GTEST_SKIP() << "it ran, but with the checkout in place: unshare may not hide it";
 }
 
+TEST(BuiltProgram, LoadsNoLibraryFromTheCurrentFolder) {
+  const Sandbox sandbox;
+  write_file(sandbox / "libm.so.6", "not a library");
+  const ProcessResult result = sandbox.run({"--version"});
+  EXPECT_TRUE(result.succeeded()) << result.err;
+}
+
 }  // namespace
 }  // namespace ks::test
