@@ -89,13 +89,19 @@ void empty_state(std::string_view title, std::string_view words) {
   const ImVec2 corner = ImGui::GetCursorPos();
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const float wrap = std::clamp(room.x - em(1), em(4), em(30));
-  const auto centered = [&](std::string_view line, ImU32 tint) {
-    const float width = ImGui::CalcTextSize(std::string(line).c_str(), nullptr, false, wrap).x;
-    const float left = corner.x + std::round(std::max(room.x - width, 0.0F) / 2);
-    ImGui::SetCursorPosX(left);
-    ImGui::PushTextWrapPos(left + wrap);
-    text(line, tint);
-    ImGui::PopTextWrapPos();
+  const auto centered = [&](std::string_view rest, ImU32 tint) {
+    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.2F));
+    while (!rest.empty()) {
+      const char* start = std::to_address(rest.begin());
+      const char* end = ImGui::GetFont()->CalcWordWrapPosition(ImGui::GetFontSize(), start,
+                                                               start + rest.size(), wrap);
+      const std::string_view line = rest.substr(0, std::max<std::size_t>(end - start, 1));
+      const float width = ImGui::CalcTextSize(start, start + line.size()).x;
+      ImGui::SetCursorPosX(corner.x + std::round(std::max(room.x - width, 0.0F) / 2));
+      text(line, tint);
+      rest.remove_prefix(std::min(rest.find_first_not_of(" \n", line.size()), rest.size()));
+    }
+    ImGui::PopStyleVar();
   };
   const float height =
       em(1.6F) + ImGui::CalcTextSize(std::string(words).c_str(), nullptr, false, wrap).y;
