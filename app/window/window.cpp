@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
 #include "core/error.hpp"
@@ -21,6 +22,7 @@
 namespace ks {
 namespace {
 
+constexpr const char* system_x_locales = "/usr/share/X11/locale";
 constexpr const char* headless_hint = "'kernelscope render', 'bench' and 'doctor' need no display";
 
 std::string glfw_error() {
@@ -62,6 +64,10 @@ Window::Window(const std::optional<WindowPlace>& place) {
          headless_hint);
   }
   if (variable("WAYLAND_DISPLAY").empty()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  // A bundled libX11 looks for its compose tables where it was built, and accents need them.
+  if (std::error_code absent; std::filesystem::exists(system_x_locales, absent)) {
+    setenv("XLOCALEDIR", system_x_locales, 0);
+  }
   if (glfwInit() == GLFW_FALSE) fail("cannot open a window: {}; {}", glfw_error(), headless_hint);
   create(place);
   glfwMakeContextCurrent(window_);

@@ -57,7 +57,7 @@ Workspace capture_workspace(Workbench& bench, const Features& features, const Wi
 
 void restore_window(Workbench& bench, const Features& features, const std::string& state,
                     Restore depth) {
-  const Json json = Json::parse(state);
+  const Json json = parse_json(state);
   read(json, "/layout/left", bench.layout.left, 0, 1000);
   read(json, "/layout/right", bench.layout.right, 0, 1000);
   read(json, "/layout/bottom", bench.layout.bottom, 0, 1000);
@@ -83,7 +83,7 @@ void restore_window(Workbench& bench, const Features& features, const std::strin
 }
 
 std::optional<WindowPlace> saved_place(const std::string& state) {
-  const Json json = Json::parse(state);
+  const Json json = parse_json(state);
   constexpr double limit = 32767;  // X11's
   WindowPlace place;
   read(json, "/place/maximized", place.maximized);

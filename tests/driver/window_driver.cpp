@@ -208,7 +208,9 @@ void WindowDriver::move_to(const std::string& landmark) {
     point_at(state, (left + right) / 2, y);
     const UiState after = settle();
     // A banner, or a kernel's controls, may have moved it meanwhile.
-    if (!after.has(landmark) || after.landmarks.at(landmark).box[1] == top) return;
+    if (!after.has(landmark) ||
+        after.landmarks.at(landmark).box == state.landmarks.at(landmark).box)
+      return;
   }
   keep_picture("failure");
   fail("cannot bring {} under the pointer", landmark);
