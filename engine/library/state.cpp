@@ -168,8 +168,9 @@ void Frame::State::copy_from(const void* pixels, std::size_t pitch) {
   if (pitch == 0) pitch = spec.row_bytes();
   if (pixels == nullptr) fail_usage("cannot copy into the frame: the pointer is null");
   if (pitch < spec.row_bytes()) {
-    fail_usage("cannot copy into the frame: a row has {} bytes, and the pitch is {}; it is in bytes",
-               spec.row_bytes(), pitch);
+    fail_usage(
+        "cannot copy into the frame: a row has {} bytes, and the pitch is {}; it is in bytes",
+        spec.row_bytes(), pitch);
   }
   begin_frame();
   GlStateGuard state;
@@ -238,12 +239,14 @@ void Frame::State::set_timed(bool timed) {
 
 void Frame::State::collect_timings() {
   std::ranges::move(clock_.collect(), std::back_inserter(timed_frames_));
-  const std::ptrdiff_t surplus = std::max<std::ptrdiff_t>(std::ssize(timed_frames_) - kept_frames, 0);
+  const std::ptrdiff_t surplus =
+      std::max<std::ptrdiff_t>(std::ssize(timed_frames_) - kept_frames, 0);
   timed_frames_.erase(timed_frames_.begin(), timed_frames_.begin() + surplus);
 }
 
 std::vector<Frame::StageTime> Frame::State::timings() {
-  if (!timed_) fail_usage("cannot read the timings: the clocks are off; call set_timed(true) first");
+  if (!timed_)
+    fail_usage("cannot read the timings: the clocks are off; call set_timed(true) first");
   collect_timings();
   const int sharing = target_->info().shares_hand_over ? options_.in_flight : 1;
   std::vector<StageTime> times;

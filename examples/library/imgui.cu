@@ -20,7 +20,7 @@ void show_panel(ks::Frame& frame, float& spacing, bool& timed) {
   ImGui::Begin("Rings", nullptr, ImGuiWindowFlags_AlwaysAutoResize);
   ImGui::SetNextItemWidth(100);
   ImGui::SliderFloat("spacing", &spacing, 4, 100);
-  const ks::Frame::View view = frame.view();                  // +
+  const ks::Frame::View view = frame.view();                    // +
   if (view.buffer == 0) ImGui::Image(view.texture, {160, 90});  // +
   if (ImGui::Checkbox("timings", &timed)) frame.set_timed(timed);
   if (timed) {

@@ -59,8 +59,9 @@ TEST_P(Pixels, Mandelbrot) {
 }
 
 TEST_P(Pixels, Silk) {
-  check({.kernel = "silk", .controls = {{"threads", "4"}}, .time = 1.5},
-        [](Size size) { return silk_reference(size, 1.5); }, 5e-4);
+  check(
+      {.kernel = "silk", .controls = {{"threads", "4"}}, .time = 1.5},
+      [](Size size) { return silk_reference(size, 1.5); }, 5e-4);
 }
 
 TEST_P(Pixels, Image) {
