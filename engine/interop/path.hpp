@@ -82,6 +82,7 @@ struct PathInfo {
   TargetKind target;
   Sharing sharing;
   bool shares_hand_over;  // between the frames in flight
+  bool uploads;           // in submit(). On CUDA, no other step of a frame may touch GL's state
   std::unique_ptr<Path> (*make)(const Path::Setup& setup);
 };
 

@@ -82,12 +82,14 @@ std::unique_ptr<FrameTarget> Frame::State::make_target(const PathInfo& path, Siz
   if (pitch == 0) spec.pitch = spec.row_bytes();
   GlStateGuard state;
   state.for_transfers(context_->gl());
-  auto target = std::make_unique<FrameTarget>(path, Path::Setup{*context_, clock_, spec});
-  // Some drivers refuse only the first frame, which must not come as a surprise.
-  if (!target_) {
-    if (const auto reason = probe_path(path, *context_, clock_)) fail("{}", *reason);
-  }
-  return target;
+  return std::make_unique<FrameTarget>(path, Path::Setup{*context_, clock_, spec});
+}
+
+/// Some drivers refuse only the first frame, which must not come as a surprise.
+void Frame::State::require_first_frame(const PathInfo& path) {
+  GlStateGuard state;
+  state.for_transfers(context_->gl());
+  if (const auto reason = probe_path(path, *context_, clock_)) fail("{}", *reason);
 }
 
 void Frame::State::choose_path() {
@@ -95,7 +97,9 @@ void Frame::State::choose_path() {
   for (const PathInfo* path : candidate_paths(options_.path)) {
     if (!gives(*path, options_.writes)) continue;
     try {
-      target_ = make_target(*path, {options_.width, options_.height}, options_.pitch);
+      auto target = make_target(*path, {options_.width, options_.height}, options_.pitch);
+      require_first_frame(*path);
+      target_ = std::move(target);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::failed) throw;
       reason = error.what();
@@ -137,10 +141,11 @@ void Frame::State::begin_frame() {
   clock_.begin_frame();
 }
 
+// The guards are left out wherever they can be: each query may have to wait for the driver.
 Target Frame::State::acquire() {
   begin_frame();
   GlStateGuard state;
-  state.for_transfers(context_->gl());
+  if (options_.on_cpu) state.for_transfers(context_->gl());
   const Destination destination = target_->acquire();
   kernel_stage_.emplace(clock_, Stage::kernel, lane());
   return kernel_target(target_->spec(), destination);
@@ -150,7 +155,7 @@ void Frame::State::submit() {
   kernel_stage_.reset();
   if (device_lost()) return;
   GlStateGuard state;
-  state.for_transfers(context_->gl());
+  if (submit_touches_gl()) state.for_transfers(context_->gl());
   target_->submit();
 }
 
@@ -174,7 +179,7 @@ void Frame::State::copy_from(const void* pixels, std::size_t pitch) {
   }
   begin_frame();
   GlStateGuard state;
-  state.for_transfers(context_->gl());
+  if (submit_touches_gl()) state.for_transfers(context_->gl());
   target_->write([&](const Destination& destination) {
     const StageClock::Scope stage(clock_, Stage::copy, lane());
     if (options_.on_cpu) return copy_on_cpu(destination, spec, pixels, pitch);
@@ -245,8 +250,9 @@ void Frame::State::collect_timings() {
 }
 
 std::vector<Frame::StageTime> Frame::State::timings() {
-  if (!timed_)
+  if (!timed_) {
     fail_usage("cannot read the timings: the clocks are off; call set_timed(true) first");
+  }
   collect_timings();
   const int sharing = target_->info().shares_hand_over ? options_.in_flight : 1;
   std::vector<StageTime> times;

@@ -36,10 +36,14 @@ class Frame::State : Pinned {
   explicit State(const Options& options);
 
   std::unique_ptr<FrameTarget> make_target(const PathInfo& path, Size size, std::size_t pitch);
+  void require_first_frame(const PathInfo& path);
   void choose_path();
   void begin_frame();
   void collect_timings();
   void submit();
+  [[nodiscard]] bool submit_touches_gl() const {
+    return options_.on_cpu || target_->info().uploads;
+  }
   [[nodiscard]] Lane lane() const { return context_->cuda() != nullptr ? Lane::cuda : Lane::cpu; }
 
   Options options_;

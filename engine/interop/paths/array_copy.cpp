@@ -48,6 +48,7 @@ extern const PathInfo array_copy_path{
     .target = TargetKind::pointer,
     .sharing = Sharing::always,
     .shares_hand_over = false,
+    .uploads = false,
     .make = make_path<ArrayCopyPath>};
 
 }  // namespace ks

@@ -45,6 +45,7 @@ extern const PathInfo buffer_path{
     .target = TargetKind::pointer,
     .sharing = Sharing::on_cuda,
     .shares_hand_over = false,
+    .uploads = false,
     .make = make_path<BufferPath>};
 
 }  // namespace ks

@@ -55,6 +55,7 @@ extern const PathInfo draw_pixels_path{
     .target = TargetKind::pointer,
     .sharing = Sharing::on_cuda,
     .shares_hand_over = false,
+    .uploads = true,
     .make = make_path<DrawPixelsPath>};
 
 }  // namespace ks

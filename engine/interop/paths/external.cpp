@@ -69,6 +69,7 @@ extern const PathInfo external_path{
     .target = TargetKind::surface,
     .sharing = Sharing::always,
     .shares_hand_over = true,
+    .uploads = false,
     .make = make_path<ExternalPath>};
 
 }  // namespace ks

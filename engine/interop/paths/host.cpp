@@ -129,6 +129,7 @@ extern const PathInfo host_path{
     .target = TargetKind::pointer,
     .sharing = Sharing::never,
     .shares_hand_over = false,
+    .uploads = true,
     .make = make_path<HostPath>};
 
 }  // namespace ks

@@ -37,6 +37,7 @@ extern const PathInfo pbo_path{
     .target = TargetKind::pointer,
     .sharing = Sharing::on_cuda,
     .shares_hand_over = false,
+    .uploads = true,
     .make = make_path<PboPath>};
 
 }  // namespace ks

@@ -42,6 +42,7 @@ extern const PathInfo surface_path{
     .target = TargetKind::surface,
     .sharing = Sharing::always,
     .shares_hand_over = false,
+    .uploads = false,
     .make = make_path<SurfacePath>};
 
 }  // namespace ks
