@@ -6,7 +6,7 @@ target_precompile_headers(kernelscope_targets REUSE_FROM ks_precompiled)
 set_source_files_properties(kernels.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(ks_without_swap MODULE preload/without_swap.cpp)
-target_link_libraries(ks_without_swap PRIVATE glfw OpenGL::OpenGL)
+target_link_libraries(ks_without_swap PRIVATE glfw OpenGL::OpenGL ${CMAKE_DL_LIBS})
 set_target_properties(ks_without_swap PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(kernelscope_targets ks_without_swap example_window example_imgui)
 

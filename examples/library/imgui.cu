@@ -7,6 +7,7 @@
 
 #include <kernelscope/interop.hpp>  // +
 
+#include <cmath>
 #include <cstdio>
 
 __global__ void rings(ks::Target frame, float time, float spacing) {
@@ -41,7 +42,13 @@ void animate(GLFWwindow* window, const char* path, cudaStream_t stream) {
   bool timed = false;
   while (glfwWindowShouldClose(window) == GLFW_FALSE) {
     glfwPollEvents();
-    glfwGetFramebufferSize(window, &width, &height);
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
+    // ImGui has just asked for the size. On X11, asking again would be one more round trip.
+    const ImGuiIO& io = ImGui::GetIO();
+    width = static_cast<int>(std::lround(io.DisplaySize.x * io.DisplayFramebufferScale.x));
+    height = static_cast<int>(std::lround(io.DisplaySize.y * io.DisplayFramebufferScale.y));
     if (width > 0 && height > 0) frame.resize(width, height);  // +
     {
       const auto scope = frame.acquire();  // +
@@ -49,9 +56,6 @@ void animate(GLFWwindow* window, const char* path, cudaStream_t stream) {
       const auto time = static_cast<float>(glfwGetTime());
       rings<<<grid, dim3(16, 16), 0, stream>>>(scope.target(), time, spacing);
     }
-    ImGui_ImplOpenGL3_NewFrame();
-    ImGui_ImplGlfw_NewFrame();
-    ImGui::NewFrame();
     show_panel(frame, spacing, timed);
     ImGui::Render();
 
