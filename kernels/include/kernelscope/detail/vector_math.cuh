@@ -1,4 +1,5 @@
-// Arithmetic on float2, float3 and float4. The operators are templates, so a file's own win.
+// Arithmetic on float2, float3 and float4. Everything is a template, so a file's own win, even
+// after `using namespace ks`.
 #pragma once
 
 #include <kernelscope/detail/formats.hpp>
@@ -82,7 +83,56 @@ KS_INLINE V operator-(V a) {
   return ks::detail::Lanes<V>::zip(a, a, [](float l, float /*same*/) { return -l; });
 }
 
+// clang-format off
+template <typename = void> KS_INLINE float2 make_float2(float s) { return {s, s}; }
+template <typename = void> KS_INLINE float2 make_float2(float3 v) { return {v.x, v.y}; }
+template <typename = void> KS_INLINE float2 make_float2(float4 v) { return {v.x, v.y}; }
+template <typename = void> KS_INLINE float3 make_float3(float s) { return {s, s, s}; }
+template <typename = void> KS_INLINE float3 make_float3(float2 v, float z) { return {v.x, v.y, z}; }
+template <typename = void> KS_INLINE float3 make_float3(float4 v) { return {v.x, v.y, v.z}; }
+template <typename = void> KS_INLINE float4 make_float4(float s) { return {s, s, s, s}; }
+template <typename = void> KS_INLINE float4 make_float4(float2 v, float z, float w) { return {v.x, v.y, z, w}; }
+template <typename = void> KS_INLINE float4 make_float4(float2 a, float2 b) { return {a.x, a.y, b.x, b.y}; }
+template <typename = void> KS_INLINE float4 make_float4(float3 v, float w) { return {v.x, v.y, v.z, w}; }
+// clang-format on
+
+// These give a function of floats its forms for vectors, where a float stands for every component.
+// The names are in parentheses, since many files have macros called min, max and abs.
+#define KS_EACH_OF_1(name, scalar)                                                             \
+  template <typename V, typename = ks::detail::ScalarOf<V>>                                    \
+  KS_INLINE V(name)(V v) {                                                                     \
+    return ks::detail::Lanes<V>::zip(v, v, [](float l, float /*same*/) { return scalar(l); }); \
+  }
+#define KS_EACH_OF_2(name, scalar)                                                         \
+  template <typename V, typename = ks::detail::ScalarOf<V>>                                \
+  KS_INLINE V(name)(V a, V b) {                                                            \
+    return ks::detail::Lanes<V>::zip(a, b, [](float l, float r) { return scalar(l, r); }); \
+  }                                                                                        \
+  template <typename V>                                                                    \
+  KS_INLINE V(name)(V a, ks::detail::ScalarOf<V> b) {                                      \
+    return name<V, float>(a, ks::detail::Lanes<V>::all(b));                                \
+  }                                                                                        \
+  template <typename V>                                                                    \
+  KS_INLINE V(name)(ks::detail::ScalarOf<V> a, V b) {                                      \
+    return name<V, float>(ks::detail::Lanes<V>::all(a), b);                                \
+  }
+
+// Where CUDA has the name for floats, the vector forms stand beside it.
+KS_EACH_OF_1(abs, fabsf)
+KS_EACH_OF_1(floor, floorf)
+KS_EACH_OF_1(ceil, ceilf)
+KS_EACH_OF_1(sqrt, sqrtf)
+KS_EACH_OF_1(exp, expf)
+KS_EACH_OF_1(sin, sinf)
+KS_EACH_OF_1(cos, cosf)
+KS_EACH_OF_2(min, fminf)
+KS_EACH_OF_2(max, fmaxf)
+KS_EACH_OF_2(pow, powf)
+
 namespace ks {
+
+// NOLINTNEXTLINE(misc-unused-using-decls): so that ks::floor works, as ks::fract does
+using ::abs, ::ceil, ::cos, ::exp, ::floor, ::max, ::min, ::pow, ::sin, ::sqrt;
 
 template <typename V>
 KS_INLINE detail::ScalarOf<V> dot(V a, V b) {
@@ -99,13 +149,23 @@ KS_INLINE V normalize(V v) {
   return v / ks::length(v);
 }
 
-/// `a` at t = 0, and `b` at t = 1. For floats and vectors.
+/// `a` at t = 0, and `b` at t = 1. For numbers and vectors; mix(0, 1, t) is a float.
 template <typename V>
-KS_INLINE V mix(V a, V b, float t) {
+KS_INLINE auto mix(V a, V b, float t) {
   return a + (b - a) * t;
 }
 
-// Templates too, so that a file's own win even after `using namespace ks`.
+/// For numbers of two types, as in mix(x, 1, t).
+template <typename = void>
+KS_INLINE float mix(float a, float b, float t) {
+  return a + (b - a) * t;
+}
+
+template <typename V, typename = detail::ScalarOf<V>>
+KS_INLINE V mix(V a, V b, V t) {
+  return a + (b - a) * t;
+}
+
 template <typename = void>
 KS_INLINE float clamp(float value, float low, float high) {
   return fminf(fmaxf(value, low), high);
@@ -117,16 +177,48 @@ KS_INLINE V clamp(V v, detail::ScalarOf<V> low, detail::ScalarOf<V> high) {
                                [=](float l, float /*same*/) { return ks::clamp(l, low, high); });
 }
 
+template <typename V, typename = detail::ScalarOf<V>>
+KS_INLINE V clamp(V v, V low, V high) {
+  return ::min<V, float>(::max<V, float>(v, low), high);
+}
+
 template <typename = void>
 KS_INLINE float fract(float value) {
   return value - floorf(value);
 }
+KS_EACH_OF_1(fract, ks::fract)
+
+/// As in GLSL, and unlike fmod, the result has the sign of `period`.
+template <typename = void>
+KS_INLINE float mod(float value, float period) {
+  return value - period * floorf(value / period);
+}
+KS_EACH_OF_2(mod, ks::mod)
+
+/// 0 below `edge`, and 1 from there on.
+template <typename = void>
+KS_INLINE float step(float edge, float value) {
+  return value < edge ? 0.0f : 1.0f;
+}
+KS_EACH_OF_2(step, ks::step)
 
 /// 0 up to `from`, 1 from `to` on, and an S-curve between.
 template <typename = void>
 KS_INLINE float smoothstep(float from, float to, float value) {
   const float t = ks::clamp((value - from) / (to - from), 0.0f, 1.0f);
   return t * t * (3.0f - 2.0f * t);
+}
+
+template <typename V, typename = detail::ScalarOf<V>>
+KS_INLINE V smoothstep(V from, V to, V v) {
+  return detail::Lanes<V>::zip((v - from) / (to - from), v, [](float t, float /*unused*/) {
+    return ks::smoothstep(0.0f, 1.0f, t);
+  });
+}
+
+template <typename V>
+KS_INLINE V smoothstep(detail::ScalarOf<V> from, detail::ScalarOf<V> to, V v) {
+  return ks::smoothstep(detail::Lanes<V>::all(from), detail::Lanes<V>::all(to), v);
 }
 
 template <typename = void>
@@ -141,3 +233,6 @@ KS_INLINE V reflect(V direction, V normal) {
 }
 
 }  // namespace ks
+
+#undef KS_EACH_OF_1
+#undef KS_EACH_OF_2
