@@ -123,17 +123,35 @@ void GlStateGuard::for_drawing(const GlInfo& gl) {
   });
 }
 
-void GlStateGuard::for_draw_pixels() {
+/// Without a program, each of these would colour a fragment. It leaves the first unit active.
+void GlStateGuard::disable_fixed_textures() {
+  keep(GL_ACTIVE_TEXTURE, glActiveTexture);
+  for (GLenum unit = GL_TEXTURE0 + gl_integer(GL_MAX_TEXTURE_UNITS); unit-- > GL_TEXTURE0;) {
+    glActiveTexture(unit);
+    for (const GLenum kind :
+         {GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_RECTANGLE}) {
+      if (glIsEnabled(kind) == GL_FALSE) continue;
+      glDisable(kind);
+      undo_.emplace_back([unit, kind] {
+        glActiveTexture(unit);
+        glEnable(kind);
+      });
+    }
+  }
+}
+
+void GlStateGuard::for_draw_pixels(const GlInfo& gl) {
   keep(GL_DRAW_FRAMEBUFFER_BINDING,
        [](GLuint name) { glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name); });
   glPushAttrib(GL_CURRENT_BIT | GL_PIXEL_MODE_BIT);  // the raster position and the zoom
   undo_.emplace_back(glPopAttrib);
   glPixelZoom(1, 1);
-  use_first_texture_unit();
+  disable_fixed_textures();
   pass_fragments_through();
-  for (const GLenum feature : {GL_SCISSOR_TEST, GL_TEXTURE_2D, GL_FOG, GL_ALPHA_TEST}) {
+  for (const GLenum feature : {GL_SCISSOR_TEST, GL_FOG, GL_ALPHA_TEST, GL_COLOR_SUM}) {
     disable(feature);
   }
+  if (gl.has("GL_ARB_fragment_program")) disable(GL_FRAGMENT_PROGRAM_ARB);
 }
 
 }  // namespace ks

@@ -19,13 +19,14 @@ class GlStateGuard : Pinned {
   /// Drawing with a shader into the bound framebuffer. The scissor test stays as it is.
   void for_drawing(const GlInfo& gl);
   /// glDrawPixels into another framebuffer, in the compatibility profile.
-  void for_draw_pixels();
+  void for_draw_pixels(const GlInfo& gl);
 
  private:
   template <typename Set>
   void keep(GLenum query, Set set);
   void disable(GLenum feature);
   void use_first_texture_unit();
+  void disable_fixed_textures();
   void reset_pixel_transfer();
   void pass_fragments_through();
 

@@ -145,6 +145,27 @@ TEST_P(GlState, NeitherSpoilsAFrameNorIsChangedByOne) {
   EXPECT_EQ(changes_since(before), "0x0B60 ");
 }
 
+TEST_P(GlState, AnOldProgramsTexturesDoNotColourDrawPixels) {
+  const std::array<GLubyte, 4> black{};
+  using Place = std::pair<GLenum, GLenum>;
+  int blue = 0;
+  for (const auto& [unit, kind] :
+       {Place{GL_TEXTURE1, GL_TEXTURE_2D}, {GL_TEXTURE0, GL_TEXTURE_RECTANGLE}}) {
+    glActiveTexture(unit);
+    glTexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexImage2D(kind, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, black.data());
+    glEnable(kind);
+    glActiveTexture(GL_TEXTURE2);
+    Frame frame(options("draw-pixels"));
+    paint(frame, ++blue);
+    EXPECT_TRUE(frame.read() == expected_pixels(size, blue)) << kind;
+    EXPECT_EQ(gl_integer(GL_ACTIVE_TEXTURE), GL_TEXTURE2);
+    glActiveTexture(unit);
+    EXPECT_TRUE(glIsEnabled(kind));
+    glDisable(kind);
+  }
+}
+
 TEST_P(GlState, TheCoreProfileServesToo) {
   EGLDisplay display = eglGetCurrentDisplay();
   EGLContext usual = eglGetCurrentContext();

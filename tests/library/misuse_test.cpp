@@ -73,6 +73,18 @@ TEST_P(Misuse, AScopeThatEndsWithoutTheContextIsReportedByTheNextCall) {
   EXPECT_EQ(frame.read(), expected_pixels(size, 3));
 }
 
+TEST_P(Misuse, AnExceptionInsideAScopeLeavesTheFrameUsable) {
+  Frame frame(options());
+  frame.set_timed(true);
+  const auto give_up = [&] {
+    const auto scope = frame.acquire();
+    throw std::logic_error("the caller's own");
+  };
+  EXPECT_THROW(give_up(), std::logic_error);
+  paint(frame, 4);
+  EXPECT_EQ(frame.read(), expected_pixels(size, 4));
+}
+
 TEST_P(Misuse, AScopeMayOutliveItsFrame) {
   std::optional<Frame> frame(options("pbo"));
   paint(*frame, 1);

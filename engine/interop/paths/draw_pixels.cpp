@@ -28,7 +28,7 @@ class DrawPixelsPath final : public Path {
     const GlFormat format = gl_format(setup_.spec.format);
     // The pixels become fragments, so whatever would change a fragment must be off.
     GlStateGuard state;
-    state.for_draw_pixels();
+    state.for_draw_pixels(setup_.context.gl());
     glUseProgram(0);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer_.get());
     glViewport(0, 0, size.width, size.height);
