@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "os/folders.hpp"
@@ -31,23 +33,34 @@ fs::path root_of(const fs::path& nvcc) {
   return root;
 }
 
+fs::path root_of_nvcc_on_path() {
+  const auto nvcc = find_program("nvcc");
+  if (!nvcc) return {};
+  static std::mutex mutex;
+  static std::map<fs::path, fs::path> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(*nvcc)) known.emplace(*nvcc, root_of(*nvcc));
+  return known.at(*nvcc);
+}
+
+fs::path root_in(const char* variable) {
+  const char* root = std::getenv(variable);
+  return root != nullptr && root[0] == '/' ? root : "";
+}
+
 }  // namespace
 
-std::vector<fs::path> toolkit_roots() {
-  std::vector<fs::path> roots{
-      (own_executable().parent_path() / KS_SHIPPED_TOOLKIT).lexically_normal(),
-      fs::path(KS_CUDA_BIN_FOLDER).parent_path()};
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    const char* root = std::getenv(variable);
-    if (root != nullptr && root[0] == '/') roots.emplace_back(root);
+fs::path toolkit_root(ToolkitPlace place) {
+  switch (place) {
+    case ToolkitPlace::shipped:
+      return (own_executable().parent_path() / KS_SHIPPED_TOOLKIT).lexically_normal();
+    case ToolkitPlace::of_the_build: return fs::path(KS_CUDA_BIN_FOLDER).parent_path();
+    case ToolkitPlace::cuda_home: return root_in("CUDA_HOME");
+    case ToolkitPlace::cuda_path: return root_in("CUDA_PATH");
+    case ToolkitPlace::of_nvcc_on_path: return root_of_nvcc_on_path();
+    case ToolkitPlace::usr_local: break;
   }
-  static const std::optional<fs::path> on_path = [] {
-    const auto nvcc = find_program("nvcc");
-    return nvcc ? std::optional(root_of(*nvcc)) : std::nullopt;
-  }();
-  if (on_path) roots.push_back(*on_path);
-  roots.emplace_back("/usr/local/cuda");
-  return roots;
+  return "/usr/local/cuda";
 }
 
 std::optional<fs::path> find_toolkit_program(std::string_view name) {
