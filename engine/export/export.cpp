@@ -6,6 +6,7 @@
 
 #include "compile/compilers.hpp"
 #include "compile/toolkit.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "export/build_check.hpp"
 #include "export/drawing.hpp"
@@ -14,7 +15,6 @@
 #include "program/catalogue.hpp"
 #include "program/examples.hpp"
 #include "program/file_program.hpp"
-#include "program/pixel_program.hpp"
 #include "program/plain/runner.hpp"
 #include "program/plain_program.hpp"
 #include "render/renderer.hpp"
@@ -27,6 +27,32 @@ namespace {
 bool is_built_in(const std::string& kernel) {
   return !is_kernel_file(kernel) &&
          std::ranges::count(example_kernels(), kernel, &ProgramInfo::name) == 0;
+}
+
+/// A file's kernel that was compiled for a GPU which need not be here.
+class UnloadedProgram final : public Program {
+ public:
+  using Program::Program;
+  [[nodiscard]] std::vector<Pass> plan(const FrameInputs& /*frame*/) const override { refuse(); }
+  void run_on_cpu(const FrameInputs& /*frame*/) const override { refuse(); }
+
+ private:
+  [[noreturn]] void refuse() const { fail("cannot run '{}': it is not loaded", info().name); }
+};
+
+ProgramInfo describe_file(const CompileRequest& file, const KernelOptions& options) {
+  const KernelSource& source = file.source;
+  if (is_per_pixel(source)) {
+    return describe_pixel_file(source,
+                               compile_pixel_kernel(source, file.architecture, file.cancel));
+  }
+  return describe_plain_file(source,
+                             plain::analyse(source, options.plain, file.architecture, file.cancel));
+}
+
+void require_known(int architecture) {
+  if (compile_for_cuda({make_source("empty.cu", ""), architecture}).succeeded()) return;
+  fail("cannot export for sm_{}: the CUDA compiler does not know it", architecture);
 }
 
 std::string frame_options(const Scene& scene) {
@@ -78,22 +104,16 @@ class Exporter {
     return std::ranges::any_of(files_, [](auto& file) { return file.first.starts_with("data/"); });
   }
 
-  /// Nothing is loaded onto a GPU, so the result only tells of the kernel.
   std::shared_ptr<const Program> describe_program() {
-    KernelSource& source = compile_.source;
     if (is_built_in(settings_.kernel)) {
       auto program = load_program(settings_.kernel, {}, nullptr);
-      source = make_source(settings_.kernel + ".cu", program->info().source);
+      compile_.source = make_source(settings_.kernel + ".cu", program->info().source);
+      // Nothing else is compiled for these, and the project's CMake would fail obscurely.
+      if (request_.architecture) require_known(*request_.architecture);
       return program;
     }
-    source = read_kernel(settings_.kernel, settings_.kernel_options);
-    ProgramInfo described =
-        is_per_pixel(source)
-            ? describe_pixel_file(
-                  source, compile_pixel_kernel(source, compile_.architecture, request_.cancel))
-            : describe_plain_file(source, plain::analyse(source, settings_.kernel_options.plain,
-                                                         compile_.architecture, request_.cancel));
-    return std::make_shared<PixelProgram>(std::move(described), PixelCode());
+    compile_.source = read_kernel(settings_.kernel, settings_.kernel_options);
+    return std::make_shared<UnloadedProgram>(describe_file(compile_, settings_.kernel_options));
   }
 
   void refuse_what_a_run_would() const {

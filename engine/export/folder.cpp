@@ -50,7 +50,7 @@ void write_project(const fs::path& folder, const ProjectFiles& files) {
     fail("cannot export to '{}': {}", folder.string(), cause.what());
   }
   const std::string path = fs::absolute(folder).lexically_normal();
-  if (const std::size_t at = path.find_first_of("\"$`\\;,\n"); at != std::string::npos) {
+  if (const std::size_t at = path.find_first_of("\"$`\\;,:\n"); at != std::string::npos) {
     log(LogLevel::warning, fmt::format("nvcc and CMake trip over the {:?} in the project's path; "
                                        "if the build fails, move the project",
                                        path[at]));

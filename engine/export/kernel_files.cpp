@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 
 namespace ks::exported {
 namespace fs = std::filesystem;
@@ -34,6 +35,11 @@ fs::path as_folder(const fs::path& path) {
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
+bool has_file_in(const ProjectFiles& files, const fs::path& folder) {
+  return std::ranges::any_of(files,
+                             [&](const auto& file) { return is_within(file.first, folder); });
+}
+
 class Planner {
  public:
   explicit Planner(const KernelSource& source) : source_(source), files_(all_files(source)) {
@@ -47,6 +53,7 @@ class Planner {
     // An #include may lead from any folder to any other, so they all keep their places.
     fs::path top = home;
     for (const SourceFile& file : files_) roots_.push_back(fs::path(file.name).lexically_normal());
+    roots_.insert(roots_.end(), crossed_.begin(), crossed_.end());
     for (const fs::path& root : roots_) {
       while (root.is_absolute() && !is_within(root, top)) top = top.parent_path();
     }
@@ -64,11 +71,14 @@ class Planner {
       }
       laid.originals[*name] = file.name;
     }
+    for (const fs::path& folder : crossed_) {
+      const std::string name = *place(folder);
+      if (!has_file_in(laid.files, name)) laid.files[name + "/.keep"] = "";
+    }
     if (searches_home_) laid.include_folders.push_back(fs::path(laid.main).parent_path());
     for (const fs::path& folder : source_.options.include_folders) {
       const std::string name = *place(as_folder(folder));
-      const auto is_in_it = [&](const auto& file) { return is_within(file.first, name); };
-      if (std::ranges::any_of(laid.files, is_in_it)) laid.include_folders.push_back(name);
+      if (has_file_in(laid.files, name)) laid.include_folders.push_back(name);
     }
     return laid;
   }
@@ -78,9 +88,30 @@ class Planner {
     for (const std::string& header : operands(file.text, "include")) {
       const fs::path name = header.substr(1, header.size() - 2);
       named_.insert(name.begin(), name.end());
+      if (name.is_absolute()) {
+        log(LogLevel::warning,
+            fmt::format("'{}' includes {} by its full path, so the project needs it to stay there",
+                        file.name, header));
+        continue;
+      }
+      note_crossed(fs::path(file.name).parent_path(), name);
+      note_crossed(home, name);
+      for (const fs::path& folder : source_.options.include_folders) note_crossed(folder, name);
       std::error_code absent;
       searches_home_ |= header.starts_with('"') && fs::exists(home / name, absent) &&
                         !fs::exists(fs::path(file.name).parent_path() / name, absent);
+    }
+  }
+
+  /// "a/../b.h" opens only where there is a folder a, and "../c/d.h" only in one that has a parent.
+  void note_crossed(const fs::path& start, const fs::path& name) {
+    std::error_code absent;
+    if (start.is_relative() || !fs::is_regular_file(start / name, absent)) return;
+    fs::path at = as_folder(start);
+    for (const fs::path& part : name) {
+      const fs::path next = as_folder(at / part);
+      if (part == "..") crossed_.insert({at, next});
+      at = next;
     }
   }
 
@@ -115,6 +146,7 @@ class Planner {
   std::vector<SourceFile> files_;
   std::vector<fs::path> roots_;
   std::set<std::string> named_;  // each part of each #include
+  std::set<fs::path> crossed_;   // the folders on both sides of a ".." in an #include
   bool searches_home_ = false;   // a header elsewhere includes one from beside the kernel
 };
 

@@ -109,6 +109,40 @@ TEST(Export, HeadersKeepTheirPlacesAroundTheKernel) {
   EXPECT_THAT(laid.include_folders, ElementsAre("kernel/lib"));
 }
 
+TEST(Export, EveryFolderThatAnIncludeCrossesIsThere) {
+  test::KernelFolder folder;
+  for (const char* name : {"src/a.h", "src/b.h", "src/unused/x", "inc/x", "lib/c.h"}) {
+    folder.write(name, "");
+  }
+  const auto files_for = [&](const std::string& header) {
+    const fs::path file = folder.write("src/k.cu", "#include " + header);
+    return lay_out(load_source(file, {.include_folders = {folder / "src/../inc"}}));
+  };
+  EXPECT_THAT(files_for("\"unused/../b.h\"").files,
+              testing::Contains(Key("kernel/src/unused/.keep")));
+  const KernelFiles laid = files_for("<../lib/c.h>");
+  EXPECT_THAT(laid.files,
+              ElementsAre(Key("kernel/inc/.keep"), Key("kernel/lib/c.h"), Key("kernel/src/k.cu")));
+  EXPECT_THAT(laid.include_folders, ElementsAre("kernel/inc"));
+
+  const fs::path file = folder.write(
+      "src/k.cu", "#include \"../src/a.h\"\n__device__ float4 shade(ks::Pixel) { return {}; }");
+  EXPECT_TRUE(make_project({.settings = {.kernel = file}}).contains("kernel/src/a.h"));
+}
+
+TEST(Export, WhatMayStopTheBuildLaterGetsAWarning) {
+  const TemporaryFolder folder;
+  write_file(folder / "far.h", "");
+  write_file(folder / "k.cu", fmt::format("#include \"{}\"", (folder / "far.h").string()));
+  testing::internal::CaptureStderr();
+  lay_out(load_source(folder / "k.cu"));
+  write_project(folder / "12:30", {});
+  write_project(folder / "été (it's) #1", {});
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(printed, AllOf(HasSubstr("far.h\" by its full path"), HasSubstr("the ':' in")));
+  EXPECT_EQ(std::ranges::count(printed, '\n'), 2);
+}
+
 TEST(Export, TextStaysText) {
   EXPECT_EQ(cpp_string("a\"\\\n\xff"), R"("a\042\134\012\377")");
   EXPECT_EQ(cmake_string("${a};\"\\"), R"("\${a}\;\"\\")");
@@ -133,6 +167,7 @@ TEST(Export, RefusalsNameTheirCauseAndWriteNothing) {
       {{"."}, "it is not empty"},
       {{"host.cu"}, "it is not a folder"},
       {{"no/such"}, "No such file"},
+      {{"p", "--kernel", "ripple", "--arch", "76"}, "sm_76: the CUDA compiler does not know it"},
       {{"p", "--set", "nothing=1"}, "unknown parameter"},
       {{"p", "--size", "8x8", "--pitch", "30"}, "a pitch of 30 bytes"},
       {{"p", "host.cu"}, "needs __device__\n" + (sandbox / "host.cu").string() + ":2: "},
