@@ -98,6 +98,7 @@ template <typename = void> KS_INLINE float4 make_float4(float3 v, float w) { ret
 
 // These give a function of floats its forms for vectors, where a float stands for every component.
 // The names are in parentheses, since many files have macros called min, max and abs.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define KS_EACH_OF_1(name, scalar)                                                             \
   template <typename V, typename = ks::detail::ScalarOf<V>>                                    \
   KS_INLINE V(name)(V v) {                                                                     \
@@ -116,6 +117,7 @@ template <typename = void> KS_INLINE float4 make_float4(float3 v, float w) { ret
   KS_INLINE V(name)(ks::detail::ScalarOf<V> a, V b) {                                      \
     return name<V, float>(ks::detail::Lanes<V>::all(a), b);                                \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Where CUDA has the name for floats, the vector forms stand beside it.
 KS_EACH_OF_1(abs, fabsf)
