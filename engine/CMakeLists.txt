@@ -20,7 +20,7 @@ include(compile/module.cmake)
 ks_module(plain PUBLIC ks_compile ks_image PRIVATE ks_os)
 set_source_files_properties(plain/binding.cpp plain/defaults.cpp plain/layout.cpp plain/types.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # their using-declarations would reach other files
-ks_module(fault PUBLIC ks_timing ks_compile PRIVATE ks_os)
+include(fault/module.cmake)
 ks_module(program PUBLIC ks_fault ks_plain ks_kernels)
 ks_embed(ks_program builtin_sources "${PROJECT_SOURCE_DIR}/kernels" ${KS_BUILTIN_SOURCES})
 set(examples "${PROJECT_SOURCE_DIR}/examples/kernels")

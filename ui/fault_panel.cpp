@@ -23,9 +23,9 @@ FaultRequest fault_banner(const FaultState& state) {
   if (searches) {
     request.find_line =
         button(search_label,
-               state.has_sanitizer ? "Runs the kernel under compute-sanitizer, in another process"
-                                   : "Needs compute-sanitizer, from the CUDA Toolkit",
-               state.has_sanitizer && !state.searching);
+               "Runs the kernel again in another process: with memory checks on every frame, "
+               "then under compute-sanitizer",
+               !state.searching);
     ImGui::SameLine();
   }
   if (state.held) {

@@ -9,7 +9,6 @@ struct FaultState {
   const Fault& fault;
   bool held = false;  // its kernel is the one in the window
   bool offers_search = false;
-  bool has_sanitizer = false;
   bool searching = false;
 };
 

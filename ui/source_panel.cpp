@@ -140,6 +140,22 @@ void cost(const PassCost& pass, bool named) {
              "The share of a multiprocessor's threads that can be resident");
 }
 
+void memory_checks_field(MemoryChecks& chosen) {
+  heading("Memory checks");
+  field_label("frames",
+              "These frames are first tried with a check on each access, so that a bad one is "
+              "named and never faults the GPU. The kernel's time is that of the real code.");
+  if (!begin_combo("memory checks", std::string(to_string(chosen)))) return;
+  for (const MemoryChecksInfo& choice : all_memory_checks()) {
+    if (ImGui::Selectable(std::string(choice.name).c_str(), choice.when == chosen)) {
+      chosen = choice.when;
+    }
+    landmark("choice", choice.name);
+    tooltip(choice.summary);
+  }
+  ImGui::EndCombo();
+}
+
 }  // namespace
 
 void SourceState::show(std::span<const SourceFile> sources, std::span<const Diagnostic> marks) {
@@ -161,7 +177,7 @@ void SourceState::show(std::span<const SourceFile> sources, std::span<const Diag
   }
 }
 
-SourceRequest source_panel(SourceState& state) {
+SourceRequest source_panel(SourceState& state, MemoryChecks& checks) {
   ImGui::BeginChild("code", {std::max(ImGui::GetContentRegionAvail().x - em(15), em(8)), 0});
   SourceRequest request = tools(state);
   request.edit = page(state) || request.edit;
@@ -172,6 +188,7 @@ SourceRequest source_panel(SourceState& state) {
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.2F));
   times(state);
   for (const PassCost& pass : state.passes) cost(pass, state.passes.size() > 1);
+  if (state.is_file && state.on_cuda) memory_checks_field(checks);
   ImGui::PopStyleVar();
   ImGui::EndChild();
   return request;

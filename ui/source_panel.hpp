@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/version_times.hpp"
+#include "program/kernel_options.hpp"
 #include "program/pass.hpp"
 #include "source/preprocessor.hpp"
 #include "ui/code_text.hpp"
@@ -45,6 +46,6 @@ struct SourceRequest {
   bool start_new = false;
 };
 
-SourceRequest source_panel(SourceState& state);
+SourceRequest source_panel(SourceState& state, MemoryChecks& checks);
 
 }  // namespace ks::ui

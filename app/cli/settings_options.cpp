@@ -125,6 +125,12 @@ void SettingsOptions::add_kernel_options() {
       [](Settings& s, const std::string& text) { s.kernel_options.defines.push_back(text); });
   add("--cuda-flag", "FLAG", "For the compiler, such as --cuda-flag=--use_fast_math; repeatable",
       [](Settings& s, const std::string& text) { s.kernel_options.cuda_flags.push_back(text); });
+  add("--memory-checks", "WHEN",
+      "Which frames of your kernel are tried with a check on each access: " +
+          list_names(all_memory_checks()) + "; by default first",
+      [](Settings& s, const std::string& text) {
+        s.kernel_options.memory_checks = parse_memory_checks(text);
+      });
 }
 
 void SettingsOptions::add_plain_options() {
@@ -247,15 +253,13 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   for (const std::string& folder : settings.kernel_options.include_folders) add("-I", folder);
   for (const std::string& define : settings.kernel_options.defines) add("-D", define);
   for (const std::string& flag : settings.kernel_options.cuda_flags) add("--cuda-flag", flag);
+  if (const MemoryChecks when = settings.kernel_options.memory_checks;
+      when != defaults.kernel_options.memory_checks) {
+    add("--memory-checks", std::string(to_string(when)));
+  }
   const PlainOptions& plain = settings.kernel_options.plain;
   for (const std::string& pass : plain.passes) add("--pass", pass);
-  for (const auto& [name, value] : {std::pair{"--entry", plain.entry},
-                                    {"--grid", plain.grid},
-                                    {"--shared", plain.shared},
-                                    {"--layout", plain.layout},
-                                    {"--view", plain.view}}) {
-    if (!value.empty()) add(name, value);
-  }
+  for (const auto& [name, value] : chosen_texts(plain)) add(("--" + name).c_str(), value);
   for (const auto& [name, value] : plain.bindings) add("--bind", fmt::format("{}={}", name, value));
   if (plain.opaque) arguments.emplace_back("--opaque");
   return arguments;

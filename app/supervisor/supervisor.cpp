@@ -57,7 +57,7 @@ int run_alone(const Supervisor::Work& work, bool has_reports) {
         }
         std::_Exit(exit_failed);
       },
-      false);
+      0);
   return work(nullptr);
 }
 
@@ -91,7 +91,7 @@ int Supervisor::run(const Work& work, bool restarts) const {
     if (child.is_this_process()) {
       record_assertions(true);
       note_crashes();
-      start_watchdog(await_supervisor, deadline_seconds_ > 0);
+      start_watchdog(await_supervisor, deadline_seconds_);
       return work(recovery ? &*recovery : nullptr);
     }
     // An encoder may still be writing a temporary file. A window's editor must not be waited for.
@@ -115,7 +115,8 @@ int Supervisor::run(const Work& work, bool restarts) const {
       return give_up(*end.fault, !restarts);
     }
     log(LogLevel::warning, "starting the window again after a fault");
-    recovery = {*end.fault, bequest(), at_start, !record.passes.empty(), lost.pid()};
+    const bool ran_on_gpu = !record.passes.empty() || !record.pass.empty();
+    recovery = {*end.fault, bequest(), at_start, ran_on_gpu, lost.pid()};
     clear_flight_record();
   }
 }

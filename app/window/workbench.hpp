@@ -62,7 +62,8 @@ class Workbench : Pinned {
   [[nodiscard]] bool loading() const { return loader_.busy(); }
   const std::chrono::system_clock::time_point started_at = std::chrono::system_clock::now();
 
-  /// What ended the process before this one, until its kernel is fixed or resumed.
+  /// What ended the process before this one, or what the memory checks caught, until its kernel is
+  /// fixed or resumed.
   std::optional<Fault> fault;
   /// While held, the window is paused, and nothing can launch the scene's kernel.
   void hold(bool on);

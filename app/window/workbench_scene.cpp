@@ -2,6 +2,7 @@
 #include "app/window/workbench.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "fault/bad_access.hpp"
 #include "program/catalogue.hpp"
 
 namespace ks {
@@ -213,6 +214,10 @@ void Workbench::render(const FrameRequest& request) {
         last_rendered_.input != scene().input) {
       last_rendered_ = scene();
     }
+  } catch (const BadAccess& caught) {
+    if (tolerance_ == Tolerance::nothing) throw;
+    fault = caught.fault();
+    hold(true);
   } catch (const std::exception& cause) {
     if (device_lost() || (!last_rendered_.program && tolerance_ == Tolerance::nothing)) throw;
     const Settings wanted = scene().settings;

@@ -28,14 +28,9 @@ std::string describe_options(const Settings& settings) {
   if (const auto count = settings.shape.pixels_per_thread) add("pixels-per-thread", *count);
   if (settings.pitch) add("pitch", *settings.pitch);
   if (settings.time != 0) add("time", settings.time);
+  if (settings.kernel_options.memory_checks == MemoryChecks::every) add("memory-checks", "every");
   const PlainOptions& plain = settings.kernel_options.plain;
-  for (const auto& [name, value] : {std::pair{"entry", plain.entry},
-                                    {"grid", plain.grid},
-                                    {"shared", plain.shared},
-                                    {"layout", plain.layout},
-                                    {"view", plain.view}}) {
-    if (!value.empty()) add(name, value);
-  }
+  for (const auto& [name, value] : chosen_texts(plain)) add(name, value);
   for (const auto& [name, value] : plain.bindings) add(name, value);
   for (const std::string& pass : plain.passes) add("pass", pass);
   for (const std::string& define : settings.kernel_options.defines) words.push_back("-D" + define);

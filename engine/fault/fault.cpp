@@ -5,14 +5,12 @@
 #include <csignal>
 #include <cstring>
 
+#include "fault/advice.hpp"
 #include "gpu/cuda.hpp"
 
 namespace ks {
 namespace {
 
-constexpr const char* wild_pointer =
-    "It used a wild pointer, or an index outside its array. Check each index, and that threads "
-    "beyond the frame's width and height return early.";
 constexpr const char* failed_assert = "An assert in it did not hold.";
 
 Fault fault_of(const FlightRecord& record, Fault::Kind kind) {
@@ -32,29 +30,16 @@ std::string where(const FlightRecord& record, bool pass_is_known) {
   return fmt::format("{} ({}{})", stage, several ? "one of " : "", passes);
 }
 
-std::string surface_advice(Format format) {
-  const FormatInfo& info = format_info(format);
-  if (info.pixel_bytes() == 1) {
-    return "A surface's x is in bytes, and an r8 pixel has 1: write one byte at x, or choose the "
-           "format that fits the value.";
-  }
-  return fmt::format(
-      "A surface's x is in bytes, not pixels: for {0}, write surf2Dwrite(value, surface, x * {1}, "
-      "y) with a value of {1} bytes.",
-      info.name, info.pixel_bytes());
-}
-
 std::string device_advice(const FlightRecord& record, cudaError_t status) {
   switch (status) {
     case cudaErrorMisalignedAddress:
-      if (record.writes_surface) return surface_advice(record.format);
-      return "An address must be a multiple of its value's size, such as 16 for a float4. Check "
-             "pointer casts, and offsets in bytes such as a pitch.";
+      if (record.writes_surface) return advice::misaligned_surface(record.format);
+      return advice::misaligned_pointer;
     case cudaErrorIllegalAddress:
-      if (!record.writes_surface) return wild_pointer;
+      if (!record.writes_surface) return advice::wild_pointer;
       return fmt::format(
-          "{} A write outside the surface faults too; its x is in bytes, {} a pixel.", wild_pointer,
-          format_info(record.format).pixel_bytes());
+          "{} A write outside the surface faults too; its x is in bytes, {} a pixel.",
+          advice::wild_pointer, format_info(record.format).pixel_bytes());
     case cudaErrorAssert: return failed_assert;
     case cudaErrorLaunchTimeout:
       return "The display's watchdog ended it. Give each launch less to do.";
@@ -115,7 +100,7 @@ Fault missed_deadline(const FlightRecord& record, double seconds) {
     fault.advice +=
         " A misaligned surface write can look the same, as the driver may take seconds to report "
         "it. " +
-        surface_advice(record.format);
+        advice::misaligned_surface(record.format);
   }
   return fault;
 }

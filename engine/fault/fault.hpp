@@ -9,9 +9,9 @@
 
 namespace ks {
 
-/// Why a process was lost, in words for its user.
+/// Why a process was lost, or a kernel was stopped in time, in words for its user.
 struct Fault {
-  enum class Kind { device, deadline, cpu_kernel, elsewhere };
+  enum class Kind { device, deadline, cpu_kernel, elsewhere, caught };
 
   Kind kind = Kind::elsewhere;
   std::string what;  // one sentence that names the kernel and the stage

@@ -29,7 +29,7 @@ struct Marker {
 struct Watchdog {
   FlightRecord& record = flight_record();
   std::function<void()> leave;
-  bool timed = false;
+  double deadline_seconds = 0;
 
   std::mutex mutex;
   Workload workload;  // its views are stale
@@ -37,8 +37,6 @@ struct Watchdog {
   std::vector<std::string> passes;  // that the program has launched so far
   cudaStream_t stream = nullptr;
   int device = 0;
-  bool tries_one_block = false;
-  std::size_t tried_one_block = 0;  // the last kernel's fingerprint
   bool marking = false;
   std::deque<Marker> markers;
   std::uint64_t frames = 0;
@@ -49,16 +47,10 @@ struct Watchdog {
     record.writes_surface = next.writes_surface;
     record.passes = "";
     passes.clear();
-    // An H100 reports a misaligned surface write by one block within a second, and by a whole
-    // 1080p frame only after ten. A block can run twice, and alone, if it keeps nothing and does
-    // not stride by the grid's size.
-    tries_one_block = next.is_users && next.writes_surface && !next.keeps_state &&
-                      next.ptx.find("%nctaid") == std::string_view::npos &&
-                      std::exchange(tried_one_block, record.fingerprint) != record.fingerprint;
   }
 
   void expect_long_launches() {
-    marking = timed;
+    marking = deadline_seconds > 0;
     for (Marker& marker : markers) marker.ends_frame = false;  // they speak for the earlier work
   }
 
@@ -82,7 +74,7 @@ struct Watchdog {
     if (is_idle(stream)) {
       record.running = Running::nothing;
     } else if (since_launch > short_work) {
-      marking = timed;
+      marking = deadline_seconds > 0;
     }
   }
 
@@ -128,9 +120,14 @@ void on_stream_closing(cudaStream_t stream) {
 
 }  // namespace
 
-void start_watchdog(std::function<void()> leave, bool timed) {
-  watchdog = new Watchdog{.leave = std::move(leave), .timed = timed};
+void start_watchdog(std::function<void()> leave, double deadline_seconds) {
+  watchdog = new Watchdog{.leave = std::move(leave), .deadline_seconds = deadline_seconds};
   set_cuda_listener({on_fault, on_stream_closing});
+}
+
+std::optional<std::chrono::duration<double>> launch_deadline() {
+  if (watchdog == nullptr || watchdog->deadline_seconds == 0) return std::nullopt;
+  return std::chrono::duration<double>(watchdog->deadline_seconds);
 }
 
 std::size_t fingerprint(std::string_view source) {
@@ -179,25 +176,29 @@ WatchedLaunches::WatchedLaunches(cudaStream_t stream) {
   watchdog->collect_markers();
 }
 
-bool WatchedLaunches::before(const std::string& pass, const char* stage) {
-  if (!lock_) return false;
+void WatchedLaunches::before(const std::string& pass, const char* stage) {
+  if (!lock_) return;
   FlightRecord& record = watchdog->record;
   ++record.progress;
   record.running = Running::gpu_kernel;
-  if (std::ranges::count(watchdog->passes, pass) > 0) return false;
-  if (watchdog->workload.is_users) {
-    // A new kernel's first launch is the likeliest to fault. It runs alone, so that the blame is
-    // certain, and GL has not been handed its frame yet.
-    for (; !watchdog->markers.empty(); std::this_thread::yield()) watchdog->collect_markers();
-    finish(watchdog->stream);
-    ++record.progress;
-    record.pass = pass;
-    record.stage = stage;
-    record.pass_runs_alone = true;
-  }
+  if (std::ranges::count(watchdog->passes, pass) > 0) return;
+  // A new kernel's first launch is the likeliest to fault, and GL has not been handed its frame
+  // yet.
+  if (watchdog->workload.is_users) before_lone(pass, stage);
   watchdog->passes.push_back(pass);
   record.passes = fmt::to_string(fmt::join(watchdog->passes, ", "));
-  return watchdog->tries_one_block;
+}
+
+void WatchedLaunches::before_lone(const std::string& pass, const char* stage) {
+  if (!lock_) return;
+  FlightRecord& record = watchdog->record;
+  for (; !watchdog->markers.empty(); std::this_thread::yield()) watchdog->collect_markers();
+  finish(watchdog->stream);
+  ++record.progress;
+  record.running = Running::gpu_kernel;
+  record.pass = pass;
+  record.stage = stage;
+  record.pass_runs_alone = true;
 }
 
 void WatchedLaunches::after(const std::string& pass, const char* stage, bool is_last) {

@@ -1,8 +1,10 @@
 // Keeps the flight record up to date as kernels run. It all does nothing before start_watchdog().
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -14,8 +16,10 @@ namespace ks {
 
 /// From now on, a device fault calls `leave`, which must not return, or touch GL.
 /// A thread of its own looks for faults whenever launches stop, since GL may then be blocking the
-/// one that draws. `timed` says that someone holds the record's progress to a deadline.
-void start_watchdog(std::function<void()> leave, bool timed);
+/// one that draws. Someone else holds the record's progress to the deadline, where 0 is none.
+void start_watchdog(std::function<void()> leave, double deadline_seconds);
+
+std::optional<std::chrono::duration<double>> launch_deadline();
 
 /// A frame that is about to be made.
 struct Workload {
@@ -24,8 +28,6 @@ struct Workload {
   std::string_view source;
   bool is_users = false;  // not one that ships with Kernelscope
   bool writes_surface = false;
-  bool keeps_state = false;
-  std::string_view ptx;
   std::span<const std::byte> controls;
   Size size;
   Format format = Format::rgba8;
@@ -53,8 +55,9 @@ class WatchedLaunches : Pinned {
  public:
   explicit WatchedLaunches(cudaStream_t stream);
 
-  /// Returns whether to launch one block of the pass first, and wait for it.
-  [[nodiscard]] bool before(const std::string& pass, const char* stage);
+  void before(const std::string& pass, const char* stage);
+  /// In its place, for a launch that runs alone, so that the blame is certain. after() then waits.
+  void before_lone(const std::string& pass, const char* stage);
   void after(const std::string& pass, const char* stage, bool is_last);
 
  private:

@@ -4,8 +4,8 @@
 
 #include <string>
 
+#include "compile/ptx.hpp"
 #include "plain/layout.hpp"
-#include "plain/ptx.hpp"
 
 namespace ks::plain {
 

@@ -38,6 +38,16 @@ void read_clause(PassOptions& pass, std::string_view clause) {
 
 }  // namespace
 
+std::vector<std::pair<std::string, std::string>> chosen_texts(const PlainOptions& options) {
+  std::vector<std::pair<std::string, std::string>> texts{{"entry", options.entry},
+                                                         {"grid", options.grid},
+                                                         {"shared", options.shared},
+                                                         {"layout", options.layout},
+                                                         {"view", options.view}};
+  std::erase_if(texts, [](const auto& text) { return text.second.empty(); });
+  return texts;
+}
+
 PassOptions parse_pass(std::string_view text) {
   const std::vector<std::string> clauses = split_outside_parentheses(text, ';');
   if (clauses.empty() || clauses[0].empty() || clauses[0].find('=') != std::string::npos) {

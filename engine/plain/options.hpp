@@ -27,6 +27,9 @@ struct PlainOptions {
   bool operator==(const PlainOptions&) const = default;
 };
 
+/// Those of entry, grid, shared, layout and view that are set, by name.
+std::vector<std::pair<std::string, std::string>> chosen_texts(const PlainOptions& options);
+
 inline constexpr int max_repeats = 10000;
 
 /// One `--pass`, such as "step; repeat 50; from=buffer(a); to=buffer(b); swap a b".

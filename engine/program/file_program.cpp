@@ -4,16 +4,20 @@
 #include "core/log.hpp"
 #include "core/names.hpp"
 #include "program/catalogue.hpp"
-#include "program/cuda_library.hpp"
+#include "program/checked_code.hpp"
 #include "program/pixel_program.hpp"
 #include "program/plain_program.hpp"
 
 namespace ks {
 namespace {
 
-PixelCode load_on_cuda(const Compiled& compiled, const CudaDevice& device) {
-  const auto library = std::make_shared<CudaLibrary>(compiled.binary, device);
-  return {.cuda_kernel = library->kernel(compiled.lowered_names.at(0)), .owner = library};
+PixelCode load_on_cuda(const ProgramInfo& info, MemoryChecks when, const CudaDevice& device) {
+  const std::string& symbol = info.compiled->lowered_names.at(0);
+  const auto library = std::make_shared<CudaLibrary>(info.compiled->binary, device);
+  PixelCode code{.cuda_kernel = library->kernel(symbol), .owner = library};
+  code.checked = CheckedCode::load(info, when, device);
+  if (code.checked) code.checked_kernel = code.checked->library().kernel(checked_prefix + symbol);
+  return code;
 }
 
 PixelCode load_on_cpu(const Compiled& compiled) {
@@ -22,7 +26,7 @@ PixelCode load_on_cpu(const Compiled& compiled) {
           .owner = library};
 }
 
-std::shared_ptr<const Program> load_pixel_program(const KernelSource& source,
+std::shared_ptr<const Program> load_pixel_program(const KernelSource& source, MemoryChecks when,
                                                   const CudaDevice* device,
                                                   const std::stop_token& cancel) {
   const auto architecture = device != nullptr ? std::optional(device->architecture) : std::nullopt;
@@ -30,7 +34,7 @@ std::shared_ptr<const Program> load_pixel_program(const KernelSource& source,
       describe_pixel_file(source, compile_pixel_kernel(source, architecture, cancel));
   log_warnings(*info.compiled);
   PixelCode code =
-      device != nullptr ? load_on_cuda(*info.compiled, *device) : load_on_cpu(*info.compiled);
+      device != nullptr ? load_on_cuda(info, when, *device) : load_on_cpu(*info.compiled);
   return std::make_shared<PixelProgram>(std::move(info), std::move(code));
 }
 
@@ -51,12 +55,13 @@ std::shared_ptr<const Program> load_file_program(const std::string& kernel,
                                                  const CudaDevice* device,
                                                  const std::stop_token& cancel) {
   const KernelSource source = read_kernel(kernel, options);
-  if (is_per_pixel(source)) return load_pixel_program(source, device, cancel);
+  if (is_per_pixel(source))
+    return load_pixel_program(source, options.memory_checks, device, cancel);
   if (device == nullptr) refuse_plain_on_cpu(kernel);
   ProgramInfo info = describe_plain_file(
       source, plain::analyse(source, options.plain, device->architecture, cancel));
   log_warnings(*info.compiled);
-  return make_plain_program(std::move(info), *device);
+  return make_plain_program(std::move(info), options.memory_checks, *device);
 }
 
 ProgramInfo describe_pixel_file(const KernelSource& source, PixelKernel kernel) {

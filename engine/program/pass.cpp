@@ -5,20 +5,6 @@
 #include "fault/watchdog.hpp"
 
 namespace ks {
-namespace {
-
-void launch_one(Pass& pass, cudaStream_t stream, StageClock& clock) {
-  std::vector<void*> arguments = pass.arguments.addresses();
-  const NvtxRange stage_range(stage_info(pass.stage).name);
-  const StageClock::Scope stage(clock, pass.stage, Lane::cuda, pass.name.c_str());
-  const cudaError_t status = cudaLaunchKernel(pass.kernel, pass.grid, pass.block, arguments.data(),
-                                              pass.shared_bytes, stream);
-  if (status == cudaSuccess) return;
-  check_cuda(status, fmt::format("launch '{}' with {}x{} blocks of {}x{} threads", pass.name,
-                                 pass.grid.x, pass.grid.y, pass.block.x, pass.block.y));
-}
-
-}  // namespace
 
 std::vector<void*> Arguments::addresses() {
   std::vector<void*> pointers;
@@ -27,17 +13,25 @@ std::vector<void*> Arguments::addresses() {
   return pointers;
 }
 
+void launch_untimed(Pass& pass, cudaStream_t stream) {
+  std::vector<void*> arguments = pass.arguments.addresses();
+  const cudaError_t status = cudaLaunchKernel(pass.kernel, pass.grid, pass.block, arguments.data(),
+                                              pass.shared_bytes, stream);
+  if (status == cudaSuccess) return;
+  check_cuda(status, fmt::format("launch '{}' with {}x{} blocks of {}x{} threads", pass.name,
+                                 pass.grid.x, pass.grid.y, pass.block.x, pass.block.y));
+}
+
 void launch(std::span<Pass> passes, cudaStream_t stream, StageClock& clock) {
   WatchedLaunches watched(stream);
   for (Pass& pass : passes) {
     const char* stage = stage_info(pass.stage).name;
-    if (watched.before(pass.name, stage)) {
-      Pass one_block = pass;
-      one_block.grid = dim3(1);
-      launch_one(one_block, stream, clock);
-      finish(stream);
+    watched.before(pass.name, stage);
+    {
+      const NvtxRange stage_range(stage);
+      const StageClock::Scope timed(clock, pass.stage, Lane::cuda, pass.name.c_str());
+      launch_untimed(pass, stream);
     }
-    launch_one(pass, stream, clock);
     watched.after(pass.name, stage, &pass == &passes.back());
   }
 }

@@ -38,6 +38,8 @@ struct Pass {
   Stage stage = Stage::kernel;  // or Stage::convert
 };
 
+void launch_untimed(Pass& pass, cudaStream_t stream);
+
 /// Launches the passes in order, each in its own timed range inside its stage's range.
 void launch(std::span<Pass> passes, cudaStream_t stream, StageClock& clock);
 

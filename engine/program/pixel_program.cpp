@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "program/checked_code.hpp"
 #include "source/lexer.hpp"
 
 namespace ks {
@@ -45,6 +46,28 @@ detail::Launch PixelProgram::launch_for(const FrameInputs& frame) const {
     if (moment.frame > 0) launch.previous = history(moment.frame - 1);
   }
   return launch;
+}
+
+/// Shading a frame twice gives what shading it once does, so the checks need no memory of their
+/// own.
+void PixelProgram::prepare(const FrameInputs& frame, StageClock& /*clock*/) const {
+  if (!code_.checked || !code_.checked->is_due(frame)) return;
+  const detail::Launch launch = launch_for(frame);
+  const Target& target = frame.target;
+  Reach reach;
+  reach.add(target.pixels, 1ULL * target.pitch * target.height);
+  reach.add(launch.input.samples, 1ULL * launch.input.pitch * launch.input.height);
+  for (const float4* history : {launch.previous, static_cast<const float4*>(launch.next)}) {
+    reach.add(history, sizeof(float4) * target.width * target.height);
+  }
+  reach.surface = {
+      target.surface,
+      static_cast<std::uint32_t>(target.width * format_info(target.format).pixel_bytes()),
+      static_cast<std::uint32_t>(target.height)};
+  std::vector<Pass> passes = plan(frame);
+  passes.front().kernel = code_.checked_kernel;
+  code_.checked->run(passes, std::move(reach), frame, frame.moment.frame);
+  code_.checked->pass(frame);
 }
 
 std::vector<Pass> PixelProgram::plan(const FrameInputs& frame) const {

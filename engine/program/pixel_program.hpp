@@ -6,11 +6,15 @@
 
 namespace ks {
 
+class CheckedCode;
+
 /// A per-pixel kernel's compiled forms. Only that of the back end in use has to be there.
 struct PixelCode {
   const void* cuda_kernel = nullptr;
   detail::ShadeRows cpu_rows = nullptr;
-  std::shared_ptr<void> owner;  // keeps code that was loaded at run time in memory
+  std::shared_ptr<void> owner;           // keeps code that was loaded at run time in memory
+  std::shared_ptr<CheckedCode> checked;  // null without memory checks
+  const void* checked_kernel = nullptr;
 };
 
 /// A file with a `shade` function, built in or the user's.
@@ -19,6 +23,7 @@ class PixelProgram : public Program {
   PixelProgram(ProgramInfo info, PixelCode code)
       : Program(std::move(info)), code_(std::move(code)) {}
 
+  void prepare(const FrameInputs& frame, StageClock& clock) const override;
   [[nodiscard]] std::vector<Pass> plan(const FrameInputs& frame) const override;
   void run_on_cpu(const FrameInputs& frame) const override;
 

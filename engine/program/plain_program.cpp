@@ -11,8 +11,15 @@ namespace {
 
 class PlainProgram final : public Program {
  public:
-  PlainProgram(ProgramInfo description, const CudaDevice& device)
-      : Program(std::move(description)), module_(*info().analysis, device) {}
+  PlainProgram(ProgramInfo description, MemoryChecks when, const CudaDevice& device)
+      : Program(std::move(description)),
+        library_(info().compiled->binary, device),
+        module_(*info().analysis, library_) {
+    if (const auto code = CheckedCode::load(info(), when, device)) {
+      checked_.emplace(
+          plain::CheckedModule{code, {*info().analysis, code->library(), checked_prefix}});
+    }
+  }
 
   void prepare(const FrameInputs& frame, StageClock& clock) const override {
     runner(frame).prepare(frame, clock,
@@ -27,7 +34,8 @@ class PlainProgram final : public Program {
 
  private:
   [[nodiscard]] plain::Runner& runner(const FrameInputs& frame) const {
-    return frame.scratch.state<plain::Runner>(*info().analysis, module_, frame.context.stream());
+    return frame.scratch.state<plain::Runner>(
+        *info().analysis, module_, checked_ ? &*checked_ : nullptr, frame.context.stream());
   }
 
   /// Each restart and each new size has its trial, which would say the same with other numbers.
@@ -38,7 +46,9 @@ class PlainProgram final : public Program {
     if (said_.insert(gist).second) log(level, text);
   }
 
+  CudaLibrary library_;
   plain::Module module_;
+  std::optional<plain::CheckedModule> checked_;
   mutable std::mutex mutex_;
   mutable std::set<std::string> said_;
 };
@@ -86,12 +96,13 @@ void refuse_plain_on_cpu(const std::string& file) {
       file);
 }
 
-std::shared_ptr<const Program> make_plain_program(ProgramInfo info, const CudaDevice& device) {
+std::shared_ptr<const Program> make_plain_program(ProgramInfo info, MemoryChecks when,
+                                                  const CudaDevice& device) {
   const plain::Analysis& analysis = *info.analysis;
   analysis.require_runnable();
   for (const std::string& note : analysis.notes) log(LogLevel::info, note);
   for (const std::string& warning : analysis.warnings) log(LogLevel::warning, warning);
-  return std::make_shared<PlainProgram>(std::move(info), device);
+  return std::make_shared<PlainProgram>(std::move(info), when, device);
 }
 
 }  // namespace ks

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "plain/analysis.hpp"
+#include "program/kernel_options.hpp"
 #include "program/program.hpp"
 
 namespace ks {
@@ -13,6 +14,7 @@ ProgramInfo describe_plain_file(const KernelSource& source, plain::Analysis anal
 [[noreturn]] void refuse_plain_on_cpu(const std::string& file);
 
 /// Throws the analysis' problems, if it has any.
-std::shared_ptr<const Program> make_plain_program(ProgramInfo info, const CudaDevice& device);
+std::shared_ptr<const Program> make_plain_program(ProgramInfo info, MemoryChecks when,
+                                                  const CudaDevice& device);
 
 }  // namespace ks

@@ -1,6 +1,5 @@
 #include "program/program.hpp"
 
-#include "compile/compile.hpp"
 #include "fault/watchdog.hpp"
 
 namespace ks {
@@ -12,8 +11,6 @@ void run(const Program& program, const FrameInputs& frame, StageClock& clock) {
                   .source = info.source,
                   .is_users = !info.files.empty(),
                   .writes_surface = !info.takes_pointer,
-                  .keeps_state = info.keeps_state,
-                  .ptx = info.compiled ? std::string_view(info.compiled->ptx) : "",
                   .controls = frame.controls,
                   .size = {frame.target.width, frame.target.height},
                   .format = frame.target.format,

@@ -106,6 +106,7 @@ void to_json(Json& json, const Settings& settings) {
   json = Json::object();
   for_each_field(settings, [&](const char* name, const auto& field) { json[name] = field; });
   json["backend"] = to_string(settings.device.backend);
+  json["memory_checks"] = to_string(settings.kernel_options.memory_checks);
 }
 
 void from_json(const Json& json, Settings& settings) {
@@ -114,6 +115,9 @@ void from_json(const Json& json, Settings& settings) {
   std::string backend(to_string(settings.device.backend));
   read_setting(json, "backend", backend);
   settings.device.backend = parse_backend(backend);
+  std::string checks(to_string(settings.kernel_options.memory_checks));
+  read_setting(json, "memory_checks", checks);
+  settings.kernel_options.memory_checks = parse_memory_checks(checks);
   validate(settings);
 }
 

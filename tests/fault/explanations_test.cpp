@@ -2,7 +2,7 @@
 
 #include "bench/version_times.hpp"
 #include "fault/fault.hpp"
-#include "fault/sanitizer.hpp"
+#include "fault/find_line.hpp"
 
 namespace ks {
 namespace {

@@ -3,10 +3,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "fault/sanitizer.hpp"
-#include "support/environment.hpp"
 #include "support/script.hpp"
-#include "window/driver.hpp"
+#include "window/reloading.hpp"
 
 namespace ks::test {
 namespace {
@@ -14,7 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
-using Rgb = std::array<int, 3>;
 
 /// `body` is line 4.
 std::string kernel(const std::string& body) {
@@ -27,19 +24,9 @@ std::string kernel(const std::string& body) {
 const std::string red = "return {params.level, 0, 0, 1};";
 const std::string green = "return {0, params.level, 0, 1};";
 
-class Live : public WindowTest {
+class Live : public ReloadingTest {
  protected:
   void save(const std::string& body) { write_file(sandbox / "my.cu", kernel(body)); }
-
-  void wait_for_color(Rgb color) {
-    wait_until("the colour", [&](const UiState&) { return shown_at(8, 8) == color; });
-  }
-
-  UiState wait_for_restart(const UiState& before) {
-    return wait_until("a new window", [&](const UiState& now) {
-      return now.pid != before.pid && now.has("banner/fault") && now.draws >= 3;
-    });
-  }
 
   void quit() {
     click("menu/File");
@@ -209,89 +196,6 @@ TEST_F(Live, AWorkspaceFileAsksBeforeItCompiles) {
   wait_for_color({51, 0, 0});
   EXPECT_THAT(printed(), Not(HasSubstr("error")));
 }
-
-struct GpuFault {
-  const char* name;
-  const char* statement;
-  const char* explanation;
-  bool has_line;
-  bool is_bad_access = false;
-};
-
-class LiveOnGpu : public Live, public testing::WithParamInterface<GpuFault> {
- protected:
-  /// Prints how long the wait took, for docs/faults.md. No test depends on that.
-  static UiState timed(const char* what, const std::function<UiState()>& wait) {
-    const auto start = std::chrono::steady_clock::now();
-    UiState state = wait();
-    fmt::print("{}: {} ms, at draw {}\n", what,
-               (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1),
-               state.draws);
-    std::fflush(stdout);
-    return state;
-  }
-
-  /// `statement` is line 5. A fault in a late frame meets a pipeline that is full.
-  void save_plain(const std::string& statement, const char* when) {
-    write_file(sandbox / "my.cu", fmt::format(R"(
-__global__ void paint(cudaSurfaceObject_t out, int w, int h, int frame) {{
-  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-  if (x >= w || y >= h) return;
-  if ({}) {{ {} }}
-  surf2Dwrite(make_uchar4(0, 255, 0, 255), out, x * 4, y);
-}})",
-                                              when, statement));
-  }
-};
-
-TEST_P(LiveOnGpu, SurvivesAndNamesIt) {
-  if (sandbox.run({"--backend", "cuda", "--path", "surface", "--frames", "1"}).exit_code != 0) {
-    GTEST_SKIP() << "needs a GPU that draws the window";
-  }
-  if (GetParam().is_bad_access && !may_make_bad_access()) {
-    GTEST_SKIP() << "needs KERNELSCOPE_TEST_BAD_ACCESS";
-  }
-  save_plain("", "false");
-  launch({"my.cu", "--size", "256x256", "--deadline", "2"});
-  for (const char* when : {"true", "frame >= 50 && x < 16 && y < 16"}) {
-    const UiState before = settle();
-    save_plain(GetParam().statement, when);
-    const UiState after = timed("from save to banner", [&] { return wait_for_restart(before); });
-    timed("until the lost process is gone", [&] {
-      return wait_until("its end", [&](const UiState&) { return kill(before.pid, 0) != 0; });
-    });
-    EXPECT_THAT(after.text("banner/fault"), HasSubstr("'my.cu'"));
-    EXPECT_THAT(after.text("banner/fault"), HasSubstr("kernel stage (paint)"));
-    EXPECT_THAT(after.text("banner/fault"), HasSubstr(GetParam().explanation));
-    EXPECT_EQ(after.frames, 0) << printed();
-    EXPECT_EQ(after.window, before.window);
-  }
-  keep_picture(GetParam().name);
-  if (GetParam().has_line && find_sanitizer()) {
-    if (settle().has("button/Find the line")) click("button/Find the line");
-    const auto answered = [](const UiState& now) {
-      return now.has("mark/5") || now.has("banner/error");
-    };
-    EXPECT_TRUE(
-        timed("finding the line", [&] { return wait_until("an answer", answered); }).has("mark/5"));
-    keep_picture(GetParam().name);
-  }
-  save_plain("", "false");
-  wait_for_color({0, 255, 0});
-  fmt::print("{}", printed());
-}
-
-INSTANTIATE_TEST_SUITE_P(
-    Faults, LiveOnGpu,
-    testing::Values(
-        GpuFault{"misaligned", "surf2Dwrite(make_uchar4(1, 2, 3, 4), out, x, y);", "x * 4", true,
-                 true},
-        GpuFault{"wild", "*(volatile int*)(size_t)(4096 + 4 * x) = 1;", "wild pointer", true, true},
-        GpuFault{"assert", "assert(x < 0);", "assert(x < 0) failed", true},
-        GpuFault{"spin",
-                 "if (x + y == 0) for (auto t = clock64(); clock64() - t < 40000000000LL;) {}",
-                 "past the deadline", false}),
-    [](const auto& each) { return each.param.name; });
 
 }  // namespace
 }  // namespace ks::test

@@ -3,7 +3,7 @@
 #include "app/window/background_job.hpp"
 #include "app/window/feature.hpp"
 #include "core/log.hpp"
-#include "fault/sanitizer.hpp"
+#include "fault/find_line.hpp"
 #include "fault/watchdog.hpp"
 #include "os/folders.hpp"
 #include "timing/statistics.hpp"
@@ -13,6 +13,7 @@ namespace ks {
 namespace {
 
 constexpr int max_replayed_frames = 200;
+constexpr std::chrono::milliseconds quiet_between_logs(500);
 
 class Faults final : public Feature {
  public:
@@ -20,7 +21,7 @@ class Faults final : public Feature {
 
   void update() override {
     if (!bench.fault) return;
-    if (!announced_) announce();
+    if (announced_ != bench.fault->noticed) announce();
     if (bench.held() && !bench.paused) resume();  // the toolbar's button, or Space
     if (!search_.busy()) return;
     bench.wake();
@@ -32,7 +33,10 @@ class Faults final : public Feature {
   }
 
   void scene_changed(const Scene& before) override {
-    if (!bench.fault || before.program == bench.scene().program) return;
+    if (!bench.fault) return;
+    // Any change may be the cure, and the checks will tell.
+    if (bench.fault->kind == Fault::Kind::caught) return resume();
+    if (before.program == bench.scene().program) return;
     // Loaded again: it was saved, or is bound in another way.
     if (bench.held() && before.settings.kernel == bench.scene().settings.kernel) return resume();
     bench.hold(shows_culprit());
@@ -45,7 +49,6 @@ class Faults final : public Feature {
     const ui::FaultRequest request = ui::fault_banner({.fault = *bench.fault,
                                                        .held = bench.held(),
                                                        .offers_search = has_line_to_find,
-                                                       .has_sanitizer = has_sanitizer_,
                                                        .searching = search_.busy()});
     if (request.find_line) start_search();
     if (request.resume) resume();
@@ -56,7 +59,7 @@ class Faults final : public Feature {
     // The first draws allocate, and ImGui takes a few to lay the banner out.
     if (++draws_ != 4) return;
     flight_record().window_is_back = true;
-    if (!bench.fault) return;
+    if (!bench.fault || bench.fault->kind == Fault::Kind::caught) return;
     const std::chrono::duration<double, std::micro> away =
         std::chrono::steady_clock::now() - bench.fault->noticed;
     log(LogLevel::info, fmt::format("the window was back after {}", format_time(away.count())));
@@ -75,9 +78,13 @@ class Faults final : public Feature {
   [[nodiscard]] bool shows_culprit() const { return shown() == bench.fault->fingerprint; }
 
   void announce() {
-    announced_ = true;
-    log(LogLevel::error, bench.fault->explanation());
-    has_sanitizer_ = find_sanitizer().has_value();
+    // A control that is dragged through bad values is caught at each one.
+    const auto last = std::exchange(announced_, bench.fault->noticed);
+    if (!last || bench.fault->noticed - *last > quiet_between_logs) {
+      log(LogLevel::error, bench.fault->explanation());
+    }
+    closed_ = false;
+    search_.abandon();
     // With no kernel to blame, whichever runs next could bring the crash back.
     if (bench.fault->kind == Fault::Kind::elsewhere) bench.fault->fingerprint = shown();
     bench.hold(shows_culprit());
@@ -107,9 +114,8 @@ class Faults final : public Feature {
   }
 
   std::uint64_t draws_ = 0;
-  bool announced_ = false;
+  std::optional<std::chrono::steady_clock::time_point> announced_;  // when it was noticed
   bool closed_ = false;
-  bool has_sanitizer_ = false;
   BackgroundJob<Diagnostic> search_;
 };
 

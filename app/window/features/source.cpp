@@ -66,6 +66,7 @@ class Source final : public Feature {
   }
 
   void before_swap() override {
+    if (bench.held()) rendered_save_.reset();
     if (!rendered_save_) return;
     bench.machine().context().finish();
     const std::chrono::duration<double, std::micro> delay =
@@ -82,7 +83,8 @@ class Source final : public Feature {
     if (state_.page == ui::SourcePage::sass) fetch_sass();
     state_.on_cuda = bench.on_cuda();
     state_.compiling = bench.loading();
-    const ui::SourceRequest request = ui::source_panel(state_);
+    const ui::SourceRequest request =
+        ui::source_panel(state_, bench.settings.kernel_options.memory_checks);
     if (request.edit) edit();
     if (request.copy || request.start_new) start_file(request.copy);
   }

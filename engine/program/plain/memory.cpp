@@ -40,19 +40,6 @@ PaddedMemory::PaddedMemory(Padding padding, cudaStream_t stream)
   check_cuda(cudaMemsetAsync(memory_.get(), 0, padding.total(), stream), "clear a buffer");
 }
 
-void upload(void* to, std::span<const std::byte> bytes, cudaStream_t stream) {
-  // The call returns only when pageable memory has been read, so `bytes` may go at once.
-  check_cuda(cudaMemcpyAsync(to, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream),
-             "copy to the GPU");
-}
-
-std::vector<std::byte> download(const void* from, std::size_t bytes, cudaStream_t stream) {
-  std::vector<std::byte> copy(bytes);
-  finish(stream);
-  check_cuda(cudaMemcpy(copy.data(), from, bytes, cudaMemcpyDeviceToHost), "copy from the GPU");
-  return copy;
-}
-
 Canvas::Canvas(bool is_surface, const Layout& layout, std::size_t pitch, Padding padding,
                cudaStream_t stream)
     : layout_(&layout), pitch_(pitch), padding_(padding), stream_(stream) {
@@ -75,6 +62,13 @@ void Canvas::aim(Target& target) const {
 
 bool Canvas::has_shape(const Layout& layout, std::size_t pitch, Padding padding) const {
   return layout_ == &layout && pitch_ == pitch && padding_ == padding;
+}
+
+void Canvas::add_to(Reach& reach) const {
+  linear_.add_to(reach);
+  if (!array_) return;
+  reach.surface = {surface_.get(), static_cast<std::uint32_t>(pitch_),
+                   static_cast<std::uint32_t>(padding_.total() / pitch_)};
 }
 
 void Canvas::write(std::span<const std::byte> bytes) {
@@ -130,6 +124,23 @@ const PaddedMemory& Memory::buffer(const std::string& name, const Situation& sit
   upload(made.start() + start, band, stream_);
   guard_starts_[name] = start;
   return made;
+}
+
+void Memory::copy_input_to_frame(const InputImage* input, const Situation& situation) {
+  if (!analysis_.frame.from_input) return;
+  const std::size_t row = situation.layout->pixel_bytes() * situation.size.width;
+  Memory& owner = lasting_ != nullptr ? *lasting_ : *this;
+  const PaddedMemory& from = owner.pixels(input->image(), *situation.layout, situation.size);
+  check_cuda(cudaMemcpy2DAsync(situation.target.pixels, situation.target.pitch, from.start(), row,
+                               row, situation.size.height, cudaMemcpyDeviceToDevice, stream_),
+             "copy the input to the frame");
+}
+
+void Memory::add_to(Reach& reach) const {
+  for (const auto& [name, memory] : buffers_) memory.add_to(reach);
+  for (const auto& [form, memory] : pixels_) memory.add_to(reach);
+  for (const auto& [binding, memory] : data_) memory.add_to(reach);
+  if (lasting_ != nullptr) lasting_->add_to(reach);
 }
 
 void Memory::check_guards() const {

@@ -5,6 +5,8 @@
 
 #include "plain/guard.hpp"
 #include "program/input_image.hpp"
+#include "program/reach.hpp"
+#include "program/transfer.hpp"
 
 namespace ks::plain {
 
@@ -22,15 +24,12 @@ class PaddedMemory {
     return static_cast<std::byte*>(memory_.get()) + padding_.before;
   }
   [[nodiscard]] const Padding& padding() const { return padding_; }
+  void add_to(Reach& reach) const { reach.add(memory_.get(), padding_.total()); }
 
  private:
   Padding padding_;
   DeviceMemory memory_;
 };
-
-void upload(void* to, std::span<const std::byte> bytes, cudaStream_t stream);
-/// Waits for the stream.
-std::vector<std::byte> download(const void* from, std::size_t bytes, cudaStream_t stream);
 
 /// A frame of the program's own, for kernels that cannot draw straight into the path's.
 class Canvas {
@@ -42,6 +41,7 @@ class Canvas {
   /// Points the target here.
   void aim(Target& target) const;
   [[nodiscard]] bool has_shape(const Layout& layout, std::size_t pitch, Padding padding) const;
+  void add_to(Reach& reach) const;
 
   /// Both take the padding too.
   void write(std::span<const std::byte> bytes);
@@ -70,6 +70,12 @@ class Memory {
 
   const PaddedMemory& buffer(const std::string& name, const Situation& situation);
   const PaddedMemory& pixels(const Image& image, const Layout& layout, Size size);
+
+  /// For kernels that filter the frame in place; it does nothing for others.
+  void copy_input_to_frame(const InputImage* input, const Situation& situation);
+
+  /// All that has been made so far, borrowed memory too.
+  void add_to(Reach& reach) const;
 
   /// Throws where a guard band was written.
   void check_guards() const;

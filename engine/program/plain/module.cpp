@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "program/plain/memory.hpp"
+#include "program/transfer.hpp"
 
 namespace ks::plain {
 namespace {
@@ -12,22 +12,18 @@ constexpr std::size_t usual_shared_bytes = 48 << 10;
 
 }  // namespace
 
-Module::Module(const Analysis& analysis, const CudaDevice& device)
-    : analysis_(analysis), library_(analysis.compiled->binary, device) {
+Module::Module(const Analysis& analysis, const CudaLibrary& library, const std::string& prefix)
+    : analysis_(analysis) {
   for (const BoundPass& pass : analysis.passes) {
-    kernels_.push_back(library_.kernel(pass.symbol));
+    kernels_.push_back(library.kernel(prefix + pass.symbol));
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, kernels_.back()), "query the kernel");
     static_shared_.push_back(attributes.sharedSizeBytes);
   }
   for (const BoundVariable& variable : analysis.variables) {
-    void* address = nullptr;
-    std::size_t bytes = 0;
-    if (variable.access.writes || std::ranges::any_of(variable.bindings, &Binding::chosen)) {
-      check_cuda(cudaLibraryGetGlobal(&address, &bytes, library_.get(), variable.symbol.c_str()),
-                 "find the variable " + variable.name);
-    }
-    addresses_.push_back(static_cast<std::byte*>(address));
+    const bool is_used =
+        variable.access.writes || std::ranges::any_of(variable.bindings, &Binding::chosen);
+    addresses_.push_back(is_used ? library.variable(variable.symbol).data() : nullptr);
   }
   initial_ = save_variables(cudaStreamPerThread);
 }

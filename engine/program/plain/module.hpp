@@ -13,8 +13,8 @@ class Module {
   /// The bytes of each variable that is bound or written; none for the others.
   using Values = std::vector<std::vector<std::byte>>;
 
-  /// The analysis outlives this.
-  Module(const Analysis& analysis, const CudaDevice& device);
+  /// The analysis and the library outlive this. The kernels' symbols there begin with `prefix`.
+  Module(const Analysis& analysis, const CudaLibrary& library, const std::string& prefix = "");
 
   [[nodiscard]] std::vector<Pass> passes_for(const std::vector<Launch>& launches) const;
 
@@ -33,7 +33,6 @@ class Module {
                      bool all) const;
 
   const Analysis& analysis_;
-  CudaLibrary library_;
   std::vector<const void*> kernels_;        // for each pass
   std::vector<std::size_t> static_shared_;  // likewise, in bytes
   std::vector<std::byte*> addresses_;       // for each variable; null where it is left alone

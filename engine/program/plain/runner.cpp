@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fault/bad_access.hpp"
+
 namespace ks::plain {
 namespace {
 
@@ -118,6 +120,9 @@ Verdict Runner::make_trial(const FrameInputs& frame, StageClock& clock) {
   situation.frame = 0;
   situation.repeated = false;
   const Padding padding = trial_padding(analysis_, situation);
+  if (is_due_for_checks(frame)) {
+    Rehearsal(analysis_, *checked_, situation, padding, stream_, &memory_).run(frame, situation);
+  }
   std::vector<std::byte> bytes(padding.total());
   poison(bytes);
   for (int y = 0; analysis_.frame.is_read && y < situation.size.height; ++y) {
@@ -129,7 +134,7 @@ Verdict Runner::make_trial(const FrameInputs& frame, StageClock& clock) {
   canvas.write(bytes);
   bytes = std::vector<std::byte>();  // it is as large as what is read back
   canvas.aim(situation.target);
-  copy_input_to_frame(frame, situation);
+  memory_.copy_input_to_frame(frame.input, situation);
 
   Memory memory(analysis_, stream_, &memory_);
   const Resolver resolve = memory.resolver(situation, frame.input);
@@ -160,12 +165,32 @@ void Runner::make_trials(const FrameInputs& frame, StageClock& clock, const Say&
   fail("the kernel overruns its rows whatever its blocks; check --size, --block and --grid");
 }
 
+bool Runner::is_due_for_checks(const FrameInputs& frame) const {
+  return checked_ != nullptr && checked_->code->is_due(frame);
+}
+
+void Runner::rehearse(const FrameInputs& frame, const Situation& situation, bool is_new) {
+  if (!rehearsal_) {
+    const Padding exact{.bytes = 1ULL * situation.target.pitch * situation.size.height};
+    rehearsal_.emplace(analysis_, *checked_, situation,
+                       canvas_ ? grid_padding(analysis_, situation) : exact, stream_);
+  }
+  rehearsal_->run(frame, situation);
+  checked_->code->pass(frame);
+  // Its memory is kept only once the controls have moved, since they will then move again.
+  if (is_new && !checked_->code->checks_every_frame()) rehearsal_.reset();
+}
+
 void Runner::prepare(const FrameInputs& frame, StageClock& clock, const Say& say) {
-  if (tried_ != key_for(frame)) {
+  const bool is_new = tried_ != key_for(frame);
+  if (is_new) {
+    rehearsal_.reset();
     refusal_.reset();
     tried_.reset();
     try {
       make_trials(frame, clock, say);
+    } catch (const BadAccess&) {
+      throw;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::device_fault) throw;
       refusal_ = error;
@@ -173,6 +198,12 @@ void Runner::prepare(const FrameInputs& frame, StageClock& clock, const Say& say
     tried_ = key_for(frame);
   }
   if (refusal_) throw Error(*refusal_);
+
+  if (is_due_for_checks(frame)) {
+    Situation ahead = aimed_situation(frame);
+    ahead.repeated = frame_ == frame.moment.frame;
+    rehearse(frame, ahead, is_new);
+  }
 
   const bool first = !frame_;
   repeated_ = frame_ == frame.moment.frame;
@@ -185,17 +216,7 @@ void Runner::prepare(const FrameInputs& frame, StageClock& clock, const Say& say
   } else {
     module_.update_variables(situation, resolve, stream_);
   }
-  copy_input_to_frame(frame, situation);
-}
-
-void Runner::copy_input_to_frame(const FrameInputs& frame, const Situation& situation) {
-  if (!analysis_.frame.from_input) return;
-  const std::size_t row = situation.layout->pixel_bytes() * situation.size.width;
-  const PaddedMemory& input =
-      memory_.pixels(frame.input->image(), *situation.layout, situation.size);
-  check_cuda(cudaMemcpy2DAsync(situation.target.pixels, situation.target.pitch, input.start(), row,
-                               row, situation.size.height, cudaMemcpyDeviceToDevice, stream_),
-             "copy the input to the frame");
+  memory_.copy_input_to_frame(frame.input, situation);
 }
 
 std::vector<Pass> Runner::plan(const FrameInputs& frame) {

@@ -7,6 +7,7 @@
 #include "program/plain/convert.hpp"
 #include "program/plain/memory.hpp"
 #include "program/plain/module.hpp"
+#include "program/plain/rehearsal.hpp"
 #include "program/program.hpp"
 
 namespace ks::plain {
@@ -24,10 +25,17 @@ class Runner : Pinned {
  public:
   using Say = std::function<void(LogLevel, const std::string&)>;
 
-  Runner(const Analysis& analysis, const Module& module, cudaStream_t stream)
-      : analysis_(analysis), module_(module), stream_(stream), memory_(analysis, stream) {}
+  /// `checked` is null where there are no memory checks.
+  Runner(const Analysis& analysis, const Module& module, const CheckedModule* checked,
+         cudaStream_t stream)
+      : analysis_(analysis),
+        module_(module),
+        checked_(checked),
+        stream_(stream),
+        memory_(analysis, stream) {}
 
-  /// Makes a trial where the frame or the launch is new, and sets the variables.
+  /// Makes a trial where the frame or the launch is new, checks its accesses, and sets the
+  /// variables.
   void prepare(const FrameInputs& frame, StageClock& clock, const Say& say);
   std::vector<Pass> plan(const FrameInputs& frame);
 
@@ -53,14 +61,17 @@ class Runner : Pinned {
 
   void make_trials(const FrameInputs& frame, StageClock& clock, const Say& say);
   Verdict make_trial(const FrameInputs& frame, StageClock& clock);
-  void copy_input_to_frame(const FrameInputs& frame, const Situation& situation);
+  [[nodiscard]] bool is_due_for_checks(const FrameInputs& frame) const;
+  void rehearse(const FrameInputs& frame, const Situation& situation, bool is_new);
   Pass conversion(const FrameInputs& frame, const Situation& situation, const Swaps& swaps);
 
   const Analysis& analysis_;
   const Module& module_;
+  const CheckedModule* checked_;
   cudaStream_t stream_;
   Memory memory_;
   std::optional<Canvas> canvas_;
+  std::optional<Rehearsal> rehearsal_;
 
   std::optional<TrialKey> tried_;
   Verdict verdict_;

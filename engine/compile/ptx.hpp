@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ks::plain {
+namespace ks {
 
 struct PtxOperand {
   std::vector<std::string> names;  // the registers and symbols in it
@@ -51,4 +51,4 @@ struct PtxModule {
 
 PtxModule read_ptx(std::string_view text);
 
-}  // namespace ks::plain
+}  // namespace ks

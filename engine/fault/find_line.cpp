@@ -1,4 +1,4 @@
-#include "fault/sanitizer.hpp"
+#include "fault/find_line.hpp"
 
 #include <charconv>
 
@@ -38,6 +38,18 @@ std::optional<Diagnostic> read_frame(std::string_view frame, std::span<const fs:
   return std::nullopt;
 }
 
+/// The memory checks come first, since what they catch does not fault the GPU again.
+std::optional<Diagnostic> find_with_checks(std::vector<std::string> command,
+                                           std::span<const fs::path> files,
+                                           const std::stop_token& cancel) {
+  command.insert(command.end(), {"--memory-checks", "every"});
+  const ProcessResult result = run_process(command, {.time_limit = time_limit, .cancel = cancel});
+  for (const Diagnostic& place : find_diagnostics(result.err)) {
+    if (std::ranges::count(files, place.file) > 0) return place;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<fs::path> find_sanitizer() {
@@ -63,11 +75,17 @@ std::optional<Diagnostic> read_sanitizer_report(std::string_view report,
 
 Diagnostic find_faulting_line(const std::vector<std::string>& target,
                               std::span<const fs::path> files, const std::stop_token& cancel) {
+  if (const auto place = find_with_checks(target, files, cancel)) return *place;
   const std::optional<fs::path> sanitizer = find_sanitizer();
-  if (!sanitizer) fail("compute-sanitizer is not installed; it comes with the CUDA Toolkit");
+  if (!sanitizer) {
+    fail(
+        "the memory checks found no bad access; compute-sanitizer, from the CUDA Toolkit, could "
+        "look further, but is not installed");
+  }
   std::vector<std::string> command{*sanitizer, "--print-limit",       "1", "--show-backtrace",
                                    "device",   "--report-api-errors", "no"};
   command.insert(command.end(), target.begin(), target.end());
+  command.insert(command.end(), {"--memory-checks", "off"});
   const ProcessResult result = run_process(command, {.time_limit = time_limit, .cancel = cancel});
   if (const auto place = read_sanitizer_report(result.out, files)) return *place;
   if (result.stopped) fail("compute-sanitizer found nothing within {} s", time_limit.count());

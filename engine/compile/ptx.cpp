@@ -1,4 +1,4 @@
-#include "plain/ptx.hpp"
+#include "compile/ptx.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 
 #include "source/text.hpp"
 
-namespace ks::plain {
+namespace ks {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
@@ -180,4 +180,4 @@ PtxModule read_ptx(std::string_view text) {
   return module;
 }
 
-}  // namespace ks::plain
+}  // namespace ks
