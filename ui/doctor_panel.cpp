@@ -2,6 +2,7 @@
 
 #include "doctor/text.hpp"
 #include "ui/cards.hpp"
+#include "ui/fields.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks::ui {
@@ -127,11 +128,19 @@ void pitfall_version(const Pitfall& pitfall, bool broken, const PitfallRun* run)
 }
 
 /// Returns whether the user asked to run it.
-bool pitfall_details(const DoctorState& state) {
+bool pitfall_details(DoctorState& state) {
   const Pitfall& pitfall = *state.chosen;
-  const bool run = button(state.running == &pitfall ? "Running…" : "Run both",
-                          "Each version runs in a child process, so a fault cannot harm this one",
-                          state.running == nullptr);
+  const bool allowed = state.may_fault || !pitfall.faults_gpu;
+  ImGui::BeginGroup();
+  const bool run =
+      button(state.running == &pitfall ? "Running…" : "Run both",
+             allowed ? "Each version runs in a child process" : "Allow the fault first",
+             allowed && state.running == nullptr);
+  if (pitfall.faults_gpu) {
+    checkbox("allow", state.may_fault,
+             "Lets this pitfall fault the GPU. An H100 then stopped drawing, for every program.");
+  }
+  ImGui::EndGroup();
   ImGui::SameLine(0, em(0.8F));
   wrapped(pitfall.explanation);
   if (ImGui::BeginTable("versions", 2, ImGuiTableFlags_SizingStretchSame)) {

@@ -18,6 +18,7 @@ struct DoctorState {
 
   const Pitfall* chosen = all_pitfalls().data();
   const Pitfall* running = nullptr;
+  bool may_fault = false;  // the user has allowed pitfalls that fault the GPU
   std::map<const Pitfall*, PitfallRun> runs;
   std::map<const Pitfall*, std::string> refusals;  // why one cannot run here
 };

@@ -197,6 +197,9 @@ void SettingsOptions::add_axis(std::vector<Edit>& axis, const char* names, const
 std::vector<Settings> SettingsOptions::resolve_all(const Settings& base) const {
   std::vector<Settings> all{base};
   if (!file_.empty()) open_file(all.front(), file_);
+  if (!file_.empty() && !kernels_.empty() && all.front().kernel.ends_with(file_)) {
+    log(LogLevel::warning, fmt::format("--kernel takes the place of '{}'", file_));
+  }
   for (const std::vector<Edit>* axis : {&kernels_, &formats_, &sizes_, &paths_}) {
     if (axis->empty()) continue;
     std::vector<Settings> product;

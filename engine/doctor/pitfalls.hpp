@@ -18,6 +18,7 @@ struct Pitfall {
   std::string_view right_code;
   bool needs_interop;
   void (*run)(Steps& steps, bool broken);  // in the child process
+  bool faults_gpu = false;                 // which can leave the card unable to draw
 };
 
 std::span<const Pitfall> all_pitfalls();

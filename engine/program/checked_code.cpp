@@ -5,7 +5,7 @@
 #include "fault/bad_access.hpp"
 #include "fault/watchdog.hpp"
 #include "program/transfer.hpp"
-#include "source/text.hpp"
+#include "source/lexer.hpp"
 
 namespace ks {
 namespace {
@@ -30,7 +30,12 @@ int register_limit(const Compiled& compiled) {
 /// Most per-pixel kernels touch memory only through ks::Pixel, which clamps. They are spared the
 /// second compile. The tables and local arrays of a file without any index are those of sinf.
 bool has_own_access(const ProgramInfo& info, std::span<const AccessSite> sites) {
-  const bool may_index = info.files.size() > 1 || contains(info.source, "[");
+  const LexedSource lexed = lex(info.source);
+  const auto indexes = [](Tokens tokens) {
+    return std::ranges::count(tokens, "[", &Token::text) > 0;
+  };
+  const bool may_index = info.files.size() > 1 || indexes(lexed.tokens) ||
+                         std::ranges::any_of(lexed.directives, indexes, &Directive::tokens);
   return std::ranges::any_of(sites, [&](const AccessSite& site) {
     const bool may_be_math = site.read_only || site.space == AccessSite::Space::local;
     return !site.in_kernel_header && (may_index || !may_be_math);

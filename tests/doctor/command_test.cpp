@@ -117,15 +117,21 @@ TEST(Pitfalls, AreNotActedOutWithoutCuda) {
 
 TEST(Pitfalls, EachRightVersionPassesOnTheGpu) {
   if (const auto reason = why_no_cuda()) GTEST_SKIP() << "needs a GPU: " << *reason;
-  if (!may_make_bad_access()) GTEST_SKIP() << "needs KERNELSCOPE_TEST_BAD_ACCESS";
   for (const Pitfall& pitfall : all_pitfalls()) {
-    const std::string name(pitfall.name);
+    if (pitfall.faults_gpu) continue;
+    const ProcessResult result = Sandbox().run({"doctor", "--pitfall", std::string(pitfall.name)});
+    EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+  }
+}
+
+TEST(Pitfalls, ThoseThatFaultTheGpuShowItsAnswer) {
+  if (const auto reason = why_no_cuda()) GTEST_SKIP() << "needs a GPU: " << *reason;
+  if (!may_make_bad_access()) GTEST_SKIP() << "needs KERNELSCOPE_TEST_BAD_ACCESS";
+  for (const auto& [name, answer] : {std::pair{"surface-x", "cudaErrorMisalignedAddress"},
+                                     {"float4-into-rgba8", "cudaErrorIllegalAddress"}}) {
     const ProcessResult result = Sandbox().run({"doctor", "--pitfall", name});
     EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
-    // Which of the others a driver forgives is up to the driver.
-    if (name == "surface-x") {
-      EXPECT_THAT(result.out, HasSubstr("cudaErrorMisalignedAddress"));
-    }
+    EXPECT_THAT(result.out, HasSubstr(answer));
   }
 }
 

@@ -71,7 +71,7 @@ inline const std::vector<CheckedKernel> bad_kernels{
     {"null", "*(volatile int*)(size_t)(x / 999) = 1;", "writes 4 bytes at 0x0"},
     {"far_beyond_the_frame", "out[(1LL << 34) + x].x = 1;", "a write outside its memory"},
     {"atomic", "atomicAdd(table - 99999 * w, 1);", "a write outside its memory"},
-    {"misaligned", "v = *(int*)((char*)table + 1 + x % 2);", "a misaligned read"},
+    {"misaligned", "v = *(volatile int*)((char*)table + 1 + x % 2);", "a misaligned read"},
     {"shared", "__shared__ int s[8]; s[x - 9999] = 1; __syncwarp(); v = s[y % 8];",
      "a write outside its shared memory"},
     {"local", "int a[40]; for (int i = 0; i < w % 64; ++i) a[i] = i; v = a[x * 9999];",

@@ -12,7 +12,8 @@ TEST(Settings, SurviveJson) {
           {{"include"},
            {"A=1"},
            {"--use_fast_math"},
-           {"k<1>", "w,h", "64", "rgb8", "a", true, {{"p", "buffer(a)"}}, {"seed; once"}}},
+           {"k<1>", "w,h", "64", "rgb8", "a", true, {{"p", "buffer(a)"}}, {"seed; once"}},
+           MemoryChecks::every},
       .controls = {{"color", "1,0,0,1"}},
       .shape = {Size{8, 4}, 2},
       .input = "in.png",
@@ -36,6 +37,7 @@ TEST(Settings, BadJsonNamesTheField) {
   EXPECT_THAT(reading(R"({"in_flight": "3"})"), fails_with("'in_flight'"));
   EXPECT_THAT(reading(R"({"in_flight": 9})"), is_bad_usage("1 to 8"));
   EXPECT_THAT(reading(R"({"size": "0x4"})"), is_bad_usage("out of range"));
+  EXPECT_THAT(reading(R"({"memory_checks": "all"})"), is_bad_usage("first, every, off"));
   EXPECT_THAT(reading(R"({"path": "fast"})"), is_bad_usage("auto, pbo, surface"));
 }
 

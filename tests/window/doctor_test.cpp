@@ -37,6 +37,11 @@ TEST_F(WindowTest, APitfallRunsFromTheTabOrSaysWhyItCannot) {
   click("tab/Doctor");
   click("button/Pitfalls");
   click("button/Run both");
+  const UiState unasked = settle();
+  EXPECT_FALSE(unasked.has("button/Running…") || unasked.has("outcome/refused"))
+      << "it would fault";
+  click("check/allow");
+  click("button/Run both");
   const UiState refused = wait_for("outcome/refused");
   EXPECT_THAT(refused.text("outcome/refused"), HasSubstr("cannot use CUDA"));
   EXPECT_FALSE(refused.has("outcome/right"));

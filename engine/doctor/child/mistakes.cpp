@@ -199,7 +199,7 @@ constexpr std::array<Pitfall, 7> pitfalls{{
      "the next frame's map. Running it really faults the GPU, which can leave the card unable to "
      "draw.",
      "surf2Dwrite(pixel, surface, x, y);", "surf2Dwrite(pixel, surface, x * sizeof(uchar4), y);",
-     true, surface_x},
+     true, surface_x, true},
     {"float4-into-rgba8", "float4 into an RGBA8 texture",
      "A surface write converts nothing. Unsized GL_RGBA is 8 bits a channel, whatever type the "
      "data has, so a row of float4 is four times too long. Running it really faults the GPU, which "
@@ -208,7 +208,7 @@ constexpr std::array<Pitfall, 7> pitfalls{{
      "y);",
      "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, ...);\n"
      "surf2Dwrite(float4_pixel, surface, x * 16, y);",
-     true, float4_into_rgba8},
+     true, float4_into_rgba8, true},
     {"no-surface-flag", "No SurfaceLoadStore",
      "A texture that a kernel writes through a surface must be registered for that. Some drivers "
      "forgive it, and the program then fails on another machine.",
