@@ -216,10 +216,12 @@ void Workbench::render(const FrameRequest& request) {
     }
   } catch (const BadAccess& caught) {
     if (tolerance_ == Tolerance::nothing) throw;
+    machine_.clock().discard();  // a frame without its kernel would pass for a fast one
     fault = caught.fault();
     hold(true);
   } catch (const std::exception& cause) {
     if (device_lost() || (!last_rendered_.program && tolerance_ == Tolerance::nothing)) throw;
+    machine_.clock().discard();
     const Settings wanted = scene().settings;
     if (!last_rendered_.program ||
         (wanted == last_rendered_.settings && scene().program == last_rendered_.program)) {

@@ -17,7 +17,8 @@ struct Mistake {
   const char* name;
   const char* statement;
   const char* explanation;
-  const char* mark = nullptr;  // on its line
+  const char* mark = nullptr;  // what the Source tab says
+  const char* line = "mark/5";
 };
 
 /// A fault in a late frame meets a pipeline that is full.
@@ -57,8 +58,8 @@ __global__ void paint(cudaSurfaceObject_t out, int w, int h, int frame, bool wro
   }
 
   void open(const char* checks = "first") {
-    launch({"my.cu", "--size", "256x256", "--deadline", "2", "--bind", "wrong=control",
-            "--memory-checks", checks});
+    launch({"my.cu", "--size", "256x256", "--deadline", "2", "--bind", "wrong=control", "--set",
+            "wrong=off", "--memory-checks", checks});
   }
 
   static void expect_blame(const UiState& state) {
@@ -130,11 +131,11 @@ TEST_P(LostInWindow, ComesBackAndNamesIt) {
     if (settle().has("button/Find the line")) click("button/Find the line");
     const UiState answer = timed("finding the line", [&] {
       return wait_until("an answer", [](const UiState& now) {
-        return now.has("mark/5") || now.has("banner/error");
+        return now.has(GetParam().line) || now.has("banner/error");
       });
     });
-    ASSERT_TRUE(answer.has("mark/5")) << printed();
-    EXPECT_THAT(answer.text("mark/5"), HasSubstr(GetParam().mark));
+    ASSERT_TRUE(answer.has(GetParam().line)) << printed();
+    EXPECT_THAT(answer.text(GetParam().line), HasSubstr(GetParam().mark));
   }
   keep_picture(GetParam().name);
   save_plain("", "false");
@@ -160,7 +161,8 @@ INSTANTIATE_TEST_SUITE_P(
                 "past the deadline"},
         // This overrun stays inside the card's page. The trap stands in for one that would not.
         Mistake{"overrun", "table[4 + x % 2] = 1; __trap();", "faulted", "writes 4 bytes at 0x"},
-        Mistake{"trap", "__trap();", "faulted", "trap"}),
+        // Only compute-sanitizer finds this one, and it names the instruction that follows.
+        Mistake{"trap", "__trap();", "faulted", "trap", "mark/6"}),
     by_name);
 
 }  // namespace

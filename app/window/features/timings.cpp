@@ -60,11 +60,15 @@ class Timings final : public Feature {
                              : rate < 10  ? fmt::format("{:.1f} fps", rate)
                                           : ui::with_commas(rate) + " fps";
     const CudaDevice* device = bench.machine().cuda();
+    const bool is_slowed =
+        device != nullptr && bench.scene().program->info().compiled &&
+        bench.scene().settings.kernel_options.memory_checks == MemoryChecks::every;
     const std::string status =
-        fmt::format("{}  ·  {}  ·  {} {}  ·  {}   ",
+        fmt::format("{}  ·  {}  ·  {} {}  ·  {}{}   ",
                     device != nullptr ? device->name + "  ·  CUDA" : "CPU, not CUDA",
                     bench.renderer().path().name, to_string(bench.renderer().spec().size),
-                    format_info(bench.renderer().spec().format).name, pace);
+                    format_info(bench.renderer().spec().format).name, pace,
+                    is_slowed ? ", checking every frame" : "");
     ui::right_aligned(status, ui::color::muted);
     ui::landmark("text", "status", status);
     ui::tooltip("OpenGL: " + bench.machine().context().gl().renderer);
