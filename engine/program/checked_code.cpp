@@ -98,7 +98,8 @@ CheckedCode::Key::Key(const FrameInputs& frame)
       format(frame.target.format),
       input(frame.input),
       shape(frame.shape),
-      controls(frame.controls.begin(), frame.controls.end()) {}
+      controls(frame.controls.begin(), frame.controls.end()),
+      mouse(frame.moment.mouse.x, frame.moment.mouse.y, frame.moment.mouse_down) {}
 
 bool CheckedCode::is_due(const FrameInputs& frame) const {
   const std::scoped_lock lock(mutex_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <tuple>
 
 #include "fault/instrument.hpp"
 #include "program/cuda_library.hpp"
@@ -41,6 +42,7 @@ class CheckedCode : Pinned {
     const InputImage* input;
     LaunchShape shape;
     std::vector<std::byte> controls;
+    std::tuple<float, float, bool> mouse;
 
     explicit Key(const FrameInputs& frame);
     bool operator==(const Key&) const = default;

@@ -51,9 +51,10 @@ TEST_F(MemoryChecksOnGpu, BadAccessesAreNamedWithTheirLineAndTheGpuGoesOn) {
   EXPECT_EQ(render({.kernel = "fill", .size = Size{8, 8}}).rgba(7, 7)[0], 1);
 }
 
-TEST_F(MemoryChecksOnGpu, APerPixelKernelIsCheckedOnEveryPathAndAgainWhenAControlMoves) {
+TEST_F(MemoryChecksOnGpu, APerPixelKernelIsCheckedOnEveryPathAndAgainAfterAChange) {
   const std::string source = pixel_kernel(
-      "return p.previous(p.x, p.y) + p.input(p.x, p.y) * table[p.x % 4 + reach(params)];");
+      "return p.previous(p.x, p.y) + p.input(p.x, p.y) * table[p.x % 4 + reach(params) + "
+      "p.mouse_down];");
   for (const std::string& path : paths()) {
     Settings settings = kernel(source, MemoryChecks::first);
     settings.path = path;
@@ -66,6 +67,7 @@ TEST_F(MemoryChecksOnGpu, APerPixelKernelIsCheckedOnEveryPathAndAgainWhenAContro
     settings.controls.clear();
     renderer.configure(settings);
     EXPECT_NO_THROW(renderer.render({})) << path;
+    EXPECT_THAT([&] { renderer.render({.mouse_down = true}); }, fails_with("outside")) << path;
   }
 }
 
