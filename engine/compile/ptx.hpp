@@ -51,4 +51,21 @@ struct PtxModule {
 
 PtxModule read_ptx(std::string_view text);
 
+/// The pieces of a statement, as views of it.
+struct PtxStatement {
+  std::size_t start = 0;       // past the braces of scopes, and labels
+  std::string_view predicate;  // such as "@!p", or empty
+  std::string_view opcode;     // or a directive's first word
+  std::string_view operands;
+};
+
+/// The text must have no comments.
+PtxStatement read_ptx_statement(std::string_view text);
+
+/// Inline assembly brings its own, of both kinds.
+std::string without_ptx_comments(std::string_view text);
+
+/// Names, numbers and dotted words such as ".u64" and "%tid.x".
+std::vector<std::string_view> ptx_words(std::string_view text);
+
 }  // namespace ks

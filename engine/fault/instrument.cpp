@@ -1,5 +1,7 @@
 #include "fault/instrument.hpp"
 
+#include <set>
+
 #include "compile/ptx.hpp"
 #include "core/embedded.hpp"
 #include "core/error.hpp"
@@ -21,6 +23,16 @@ std::size_t end_of_header(std::string_view ptx) {
   const std::size_t at = ptx.find(header_end);
   if (at == std::string_view::npos) fail("its PTX has no '{}'", header_end);
   return at + header_end.size();
+}
+
+/// The debug information of -G is dropped, so the header must not promise any.
+std::string header_of(std::string_view ptx) {
+  constexpr std::string_view debug = ", debug";
+  std::string header(ptx.substr(0, end_of_header(ptx)));
+  if (const std::size_t at = header.find(debug); at != std::string::npos) {
+    header.erase(at, debug.size());
+  }
+  return header;
 }
 
 /// The functions lose their linkage, so that those which the kernel does not call are dropped.
@@ -80,17 +92,24 @@ std::optional<AccessSite> read_access(std::string_view opcode) {
   return site.bytes > 0 ? std::optional(site) : std::nullopt;
 }
 
-/// Puts an address such as "%rd4+-16" or "table+8" into the register kernelscope_at.
-std::string load_address(std::string_view address, int bits) {
-  const std::size_t plus = address.find('+');
-  const std::string_view base = trim(address.substr(0, plus));
-  // Shared and local addresses come in registers of either width, and cvt takes both.
-  const bool narrows = bits == 32 && base.starts_with('%');
-  return fmt::format(
-      ".reg .b{0} kernelscope_at; {1}.u{0} kernelscope_at, {2}; "
-      "add.s{0} kernelscope_at, kernelscope_at, {3};",
-      bits, narrows ? "cvt.u32" : "mov", base,
-      plus == std::string_view::npos ? "0" : address.substr(plus + 1));
+/// What a loop can wait for another thread with.
+bool may_wait(std::string_view opcode) {
+  constexpr std::array ways{"mbarrier.try_wait", "mbarrier.test_wait", ".cas",    ".exch",
+                            "ld.volatile",       ".acquire",           ".relaxed"};
+  return !opcode.starts_with("st") &&
+         std::ranges::any_of(ways, [&](const char* way) { return contains(opcode, way); });
+}
+
+/// The "%rd4+-16" of "%r1, [%rd4+-16]". Empty for "table[2]", which only assembly by hand has.
+std::string_view address_in(std::string_view operands) {
+  const std::size_t open = operands.find('[');
+  const std::string_view before = trim(operands.substr(0, open));
+  if (open == std::string_view::npos || !(before.empty() || before.ends_with(','))) return {};
+  return operands.substr(open + 1, operands.find(']', open) - open - 1);
+}
+
+std::string_view base_of(std::string_view address) {
+  return trim(address.substr(0, address.find('+')));
 }
 
 class Rewriter {
@@ -98,7 +117,7 @@ class Rewriter {
   Rewriter(std::string_view ptx, std::span<const std::filesystem::path> files)
       : lines_(ptx, files), grows_stack_(contains(ptx, "alloca.")) {
     const std::size_t start = end_of_header(ptx);
-    result_.ptx = std::string(ptx.substr(0, start)) + routines();
+    result_.ptx = header_of(ptx) + routines();
     for (const std::string_view line : split(ptx.substr(start), '\n')) take_line(trim(line));
     result_.ptx += pending_ + variable_ranges(ptx);
   }
@@ -120,7 +139,6 @@ class Rewriter {
       in_section_ = in_section_ && !line.ends_with('}');
       return;
     }
-    line = line.substr(0, line.find("//"));
     if (line.starts_with(".explicitcluster") || line.starts_with(".reqnctapercluster")) {
       fail("it runs in clusters of blocks");
     }
@@ -140,27 +158,51 @@ class Rewriter {
       frame_ = {statement.substr(at, open - at),
                 statement.substr(open + 1, statement.find(']', open) - open - 1)};
     }
-    // Braces of scopes and labels come first, and then perhaps a predicate.
-    std::size_t start = 0;
-    const auto word_at = [&](std::size_t at) {
-      return std::string_view(statement).substr(at, statement.find_first_of(" \t\n;", at) - at);
-    };
-    while (word_at(start = statement.find_first_not_of("{} \t\n", start)).ends_with(':')) {
-      start += word_at(start).size();
+    if (contains(statement, ".reg")) {
+      for (const std::string_view word : ptx_words(statement)) registers_.emplace(word);
     }
-    const std::string_view predicate = statement[start] == '@' ? word_at(start) : "";
-    const std::string_view opcode =
-        word_at(statement.find_first_not_of(blanks, start + predicate.size()));
-    if (opcode.starts_with("call")) {
+    const PtxStatement pieces = read_ptx_statement(statement);
+    if (pieces.opcode.starts_with("call")) {
       redirect_call(statement);
-    } else if (std::optional<AccessSite> site = read_access(opcode)) {
-      const std::size_t open = statement.find('[', start) + 1;
-      const std::string address = statement.substr(open, statement.find(']', open) - open);
-      lines_.locate(*site);
-      statement.insert(start, check(*site, address, predicate, opcode.ends_with(".trap")));
-      result_.sites.push_back(std::move(*site));
+    } else {
+      statement.insert(pieces.start, checks_before(pieces));
     }
+    next_is_widened_ = contains(statement, "\"used_bytes_mask");
     result_.ptx += statement;
+  }
+
+  std::string checks_before(const PtxStatement& statement) {
+    std::string checks;
+    if (may_wait(statement.opcode)) {
+      checks = fmt::format("{} call kernelscope_check_wait, ();\n", statement.predicate);
+    }
+    std::optional<AccessSite> site = read_access(statement.opcode);
+    const std::string_view address = address_in(statement.operands);
+    if (!site || address.empty()) return checks;
+    // A variable's name is not its generic address, and has no index that could be wrong.
+    if (site->space == Space::generic && !is_register(base_of(address))) return checks;
+    lines_.locate(*site);
+    checks += check(*site, address, statement);
+    result_.sites.push_back(std::move(*site));
+    return checks;
+  }
+
+  /// Inline assembly can name its registers anything, and declare t0 to t3 as "t<4>".
+  [[nodiscard]] bool is_register(std::string_view name) const {
+    return name.starts_with('%') || registers_.contains(name) ||
+           registers_.contains(trim(name, "0123456789"));
+  }
+
+  /// Puts an address such as "%rd4+-16" or "table+8" into the register kernelscope_at.
+  [[nodiscard]] std::string load_address(std::string_view address, int bits) const {
+    const std::size_t plus = address.find('+');
+    // Shared and local addresses come in registers of either width, and cvt takes both.
+    const bool narrows = bits == 32 && is_register(base_of(address));
+    return fmt::format(
+        ".reg .b{0} kernelscope_at; {1}.u{0} kernelscope_at, {2}; "
+        "add.s{0} kernelscope_at, kernelscope_at, {3};",
+        bits, narrows ? "cvt.u32" : "mov", base_of(address),
+        plus == std::string_view::npos ? "0" : address.substr(plus + 1));
   }
 
   /// A function's head comes with the first statement of its body.
@@ -193,14 +235,18 @@ class Rewriter {
   }
 
   [[nodiscard]] std::string check(const AccessSite& site, std::string_view address,
-                                  std::string_view predicate, bool traps) const {
+                                  const PtxStatement& statement) const {
     const auto call = [&](const std::string& before, const char* space, std::string_view first) {
       return fmt::format("{{ {} {} call kernelscope_check_{}, ({}, {}, {}); }}\n", before,
-                         predicate, space, first, site.bytes, result_.sites.size());
+                         statement.predicate, space, first, site.bytes, result_.sites.size());
     };
+    // The compiler reads 12 aligned bytes as 16, and an atomic on a byte takes the word around it.
+    const bool may_overhang =
+        next_is_widened_ || (contains(statement.opcode, ".cas") && site.bytes == 4);
+    const auto at_and_slack = fmt::format("kernelscope_at, {}", may_overhang ? site.bytes - 1 : 0);
     switch (site.space) {
-      case Space::global: return call(load_address(address, 64), "global", "kernelscope_at");
-      case Space::generic: return call(load_address(address, 64), "generic", "kernelscope_at");
+      case Space::global: return call(load_address(address, 64), "global", at_and_slack);
+      case Space::generic: return call(load_address(address, 64), "generic", at_and_slack);
       case Space::shared: return call(load_address(address, 32), "shared", "kernelscope_at");
       case Space::local:
         if (!frame_) return call(load_address(address, 32), "local", "kernelscope_at, 0, -1");
@@ -211,13 +257,16 @@ class Rewriter {
     }
     std::string operands(address);  // "%rd7, {%r9, %r10}"
     std::erase_if(operands, [](char c) { return c == '{' || c == '}'; });
-    return call("", "surface", fmt::format("{}, {:d}", operands, traps));
+    return call("", "surface",
+                fmt::format("{}, {:d}", operands, statement.opcode.ends_with(".trap")));
   }
 
   PtxLines lines_;
   bool grows_stack_;
   Instrumented result_;
   std::string pending_;  // a statement that has not ended yet
+  std::set<std::string, std::less<>> registers_;
+  bool next_is_widened_ = false;
   bool in_section_ = false;
   bool in_kernel_ = false;
   std::optional<Frame> frame_;
@@ -226,7 +275,7 @@ class Rewriter {
 }  // namespace
 
 Instrumented instrument(std::string_view ptx, std::span<const std::filesystem::path> files) {
-  return Rewriter(ptx, files).take();
+  return Rewriter(without_ptx_comments(ptx), files).take();
 }
 
 }  // namespace ks

@@ -46,7 +46,9 @@ PtxLines::PtxLines(std::string_view ptx, std::span<const std::filesystem::path> 
     for (const std::filesystem::path& users : users_files) {
       if (users.lexically_normal() == name) file.users = users;
     }
-    file.is_kernel_header = file.users.empty() && contains(name.string(), "/include/kernelscope/");
+    // Operators such as += reach whatever memory the user gives them.
+    file.is_kernel_header = file.users.empty() && name.filename() != "vector_math.cuh" &&
+                            contains(name.string(), "/include/kernelscope/");
   }
 }
 

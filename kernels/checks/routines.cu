@@ -35,6 +35,7 @@ __device__ __forceinline__ void settle(Problem problem, uint32_t site, std::int6
     finding.row = row;
     finding.block = blockIdx;
     finding.thread = threadIdx;
+    kernelscope_state.until = 0;  // or others go on without what this thread owed them
   }
   asm volatile("exit;" ::: "memory");
 }
@@ -48,17 +49,20 @@ __device__ __forceinline__ Problem alignment_problem(uint64_t address, uint32_t 
   return (address & (bytes - 1)) == 0 ? Problem::none : Problem::misaligned;
 }
 
-__device__ __forceinline__ Problem global_problem(uint64_t address, uint32_t bytes) {
+/// The access may stick out of its memory by `slack` bytes. If it is aligned, that cannot fault.
+__device__ __forceinline__ Problem global_problem(uint64_t address, uint32_t slack,
+                                                  uint32_t bytes) {
+  const auto is_in = [=](uint64_t start, uint64_t room) {
+    return room > 0 && fits(address + slack - start, bytes, room + slack + slack);
+  };
 #pragma unroll 1
   for (uint32_t i = 0; i < kernelscope_state.range_count; ++i) {
     const ks::checks::Range range = kernelscope_state.ranges[i];
-    if (fits(address - range.start, bytes, range.bytes)) return alignment_problem(address, bytes);
+    if (is_in(range.start, range.bytes)) return alignment_problem(address, bytes);
   }
   const uint64_t start = __ldcv(&kernelscope_heap_start);
   const uint64_t end = __ldcv(&kernelscope_heap_end);
-  if (start < end && fits(address - start, bytes, end - start)) {
-    return alignment_problem(address, bytes);
-  }
+  if (start < end && is_in(start, end - start)) return alignment_problem(address, bytes);
   return Problem::outside_memory;
 }
 
@@ -80,8 +84,15 @@ __global__ void kernelscope_allow(uint64_t nanoseconds) {
   kernelscope_state.until = now() + nanoseconds;
 }
 
-__device__ void kernelscope_check_global(uint64_t address, uint32_t bytes, uint32_t site) {
-  settle(global_problem(address, bytes), site, static_cast<std::int64_t>(address));
+/// A thread that was ended never arrives at a cuda::barrier or frees its lock, so none may wait.
+__device__ void kernelscope_check_wait() {
+  const volatile Problem& problem = kernelscope_state.finding.problem;
+  if (problem != Problem::none) asm volatile("exit;" ::: "memory");
+}
+
+__device__ void kernelscope_check_global(uint64_t address, uint32_t slack, uint32_t bytes,
+                                         uint32_t site) {
+  settle(global_problem(address, slack, bytes), site, static_cast<std::int64_t>(address));
 }
 
 __device__ void kernelscope_check_shared(uint32_t address, uint32_t bytes, uint32_t site) {
@@ -95,13 +106,14 @@ __device__ void kernelscope_check_local(uint32_t address, uint32_t start, uint32
          site, static_cast<std::int32_t>(offset));
 }
 
-__device__ void kernelscope_check_generic(const void* pointer, uint32_t bytes, uint32_t site) {
+__device__ void kernelscope_check_generic(const void* pointer, uint32_t slack, uint32_t bytes,
+                                          uint32_t site) {
   const auto address = reinterpret_cast<uint64_t>(pointer);
   Problem problem = alignment_problem(address, bytes);
   if (__isShared(pointer) != 0) {
     problem = shared_problem(__cvta_generic_to_shared(pointer), bytes);
   } else if (__isLocal(pointer) + __isConstant(pointer) + __isGridConstant(pointer) == 0) {
-    problem = global_problem(address, bytes);
+    problem = global_problem(address, slack, bytes);
   }
   settle(problem, site, static_cast<std::int64_t>(address));
 }

@@ -61,6 +61,15 @@ inline const std::vector<CheckedKernel> good_kernels{
     {"inline_ptx",
      R"(asm volatile("{ .reg .pred p; setp.lt.s32 p, %2, 0; @p ld.u32 %0, [%1+-4096]; "
         "@!p ld.u32 %0, [%1]; }" : "=r"(v) : "l"(table), "r"(x));)"},
+    {"inline_ptx_by_hand",
+     R"(__shared__ int s; s = 7; asm volatile("{ .reg .u64 a; .reg .pred p; /* a; { */ "
+        "cvta.to.shared.u64 a, %1; setp.lt.s32 p, %2, 0; // b; }\n"
+        "L:@ !p ld.shared.u32 %0,[a]; }" : "=r"(v) : "l"(&s), "r"(x) : "memory");)"},
+    {"widened_load", "v = three[0] + three[1] + three[2];", nullptr,
+     "__device__ __align__(16) int three[3] = {1, 2, 4};"},
+    {"atomic_on_a_word_around_a_byte",
+     "v = atomicCAS((unsigned*)((size_t)(odd + 1 + x % 2) & ~3ULL), 0, 0) & 255;", nullptr,
+     "__device__ __align__(4) char odd[3] = {7, 1, 1};"},
     {"dropped_surface_write",
      "surf2Dwrite(make_uchar4(0, 0, 0, 0), out, 4 * x, y + 9999, cudaBoundaryModeZero);", nullptr,
      "", true}};

@@ -36,6 +36,23 @@ class Instrument : public testing::Test {
     return checked(compile_for_cuda({source, architecture}), source, architecture);
   }
 
+  /// The calls of checks in a kernel of these statements, without their prefix.
+  std::vector<std::string> calls_for(const std::string& statements) {
+    Compiled compiled{.binary = "none"};
+    compiled.ptx = fmt::format(
+        ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 table[4];\n"
+        ".entry k() {{ .shared .u32 s; .reg .u32 r; .reg .u64 a, t<2>; .reg .pred p;\n{}\n}}",
+        statements);
+    const std::string ptx = checked(compiled, make_source("k.cu", "", {}), 90).ptx;
+    constexpr std::string_view prefix = "call kernelscope_check_";
+    std::vector<std::string> calls;
+    for (std::size_t at = 0; (at = ptx.find(prefix, at)) != std::string::npos;) {
+      at += prefix.size();
+      calls.push_back(ptx.substr(at, ptx.find(';', at) - at));
+    }
+    return calls;
+  }
+
   KernelFolder folder;
 };
 
@@ -83,6 +100,46 @@ TEST_F(Instrument, TellsAHeadersAccessesFromTheUsers) {
   ASSERT_EQ(sites.size(), 1U);
   EXPECT_EQ(sites[0].file, header);
   EXPECT_EQ(sites[0].line, 2);
+}
+
+TEST_F(Instrument, AnOperatorOfTheHeaderReachesTheUsersMemory) {
+  const KernelSource source = load_source(folder.write("k.cu", R"(#include <kernelscope/kernel.cuh>
+    __device__ float4 sums[8];
+    __device__ float4 shade(ks::Pixel p) { sums[p.x] += 1.0f; return {}; })"));
+  std::vector<AccessSite> sites =
+      checked(compile_pixel_kernel(source, 90).compiled, source, 90).sites;
+  std::erase_if(sites, [](const AccessSite& site) { return site.in_kernel_header; });
+  ASSERT_FALSE(sites.empty());
+  EXPECT_EQ(sites[0].line, 3);
+}
+
+TEST_F(Instrument, ReadsAssemblyHoweverItIsSpacedAndCommented) {
+  EXPECT_THAT(
+      calls_for("/* ld.u8 r, [a];\n } */ ld.u16 r, /* [t0]; */ [ a + 2 ]; // st.u8 [a], r;\n"
+                "L :M:@ ! p st.global.L1::no_allocate.u32[a],r;ld.shared.u8 r,[t1];"
+                "ld.global.u32 r, table[1]; ld.u32 r, [s];"),
+      testing::ElementsAre("generic, (kernelscope_at, 0, 2, 0)",
+                           "global, (kernelscope_at, 0, 4, 1)", "shared, (kernelscope_at, 1, 2)"));
+}
+
+TEST_F(Instrument, OnlyALoadThatTheCompilerWidenedMayOverhang) {
+  const std::string ptx = checked(R"(__device__ __align__(16) float three[3];
+    __global__ void k(float4* p) { *p = {three[0] + three[1] + three[2], 0, 0, 0}; })")
+                              .ptx;
+  EXPECT_THAT(ptx, testing::HasSubstr("global, (kernelscope_at, 15, 16, 0)"));
+  EXPECT_THAT(ptx, testing::HasSubstr("global, (kernelscope_at, 0, 16, 1)"));
+}
+
+TEST_F(Instrument, NoThreadWaitsForOneThatWasEnded) {
+  EXPECT_THAT(calls_for("mbarrier.try_wait.shared.b64 p, [s], a; atom.cas.b32 r, [a], 0, 1;"),
+              testing::ElementsAre("wait, ()", "wait, ()", "generic, (kernelscope_at, 3, 4, 0)"));
+}
+
+TEST_F(Instrument, ADebugBuildIsChecked) {
+  const KernelSource source = load_source(
+      folder.write("k.cu", "\n__global__ void k(int* p) { *p = 1; }"), {.cuda_flags = {"-G"}});
+  EXPECT_THAT(checked(compile_for_cuda({source, 90}), source, 90).sites,
+              testing::Contains(testing::Field(&AccessSite::line, 2)));
 }
 
 TEST_F(Instrument, TheExamplesThatNvccCompilesAreCheckedWhole) {
