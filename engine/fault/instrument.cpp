@@ -181,6 +181,8 @@ class Rewriter {
     if (!site || address.empty()) return checks;
     // A variable's name is not its generic address, and has no index that could be wrong.
     if (site->space == Space::generic && !is_register(base_of(address))) return checks;
+    // Nor has a slot of the stack. -G reads those amid a result's stores, where no call may stand.
+    if (base_of(address) == "%SP") return checks;
     lines_.locate(*site);
     checks += check(*site, address, statement);
     result_.sites.push_back(std::move(*site));
