@@ -22,6 +22,11 @@ class Loop {
   /// Returns whether the kernel ran.
   bool turn() {
     const bool held = std::ranges::any_of(features_, &Feature::holds_frames);
+    // Whatever held the frames ran this program too, and its variables now point into that run.
+    const ProgramInfo& program = bench_.scene().program->info();
+    if (std::exchange(was_held_, held) && !held && program.analysis && program.keeps_state) {
+      bench_.restart();
+    }
     const bool running = held || (!bench_.paused && !hidden_);
     const double wait = hidden_ || !bench_.awake() ? idle_seconds : paused_redraw_seconds;
     if (window_.wait_for_events(running ? 0 : wait)) bench_.wake();
@@ -117,6 +122,7 @@ class Loop {
   Shell shell_;
   UiReport report_;
   bool hidden_ = false;
+  bool was_held_ = false;
   int draws_owed_ = 0;
   double hidden_checked_us_ = 0;
   double last_turn_us_ = cpu_now_us();

@@ -113,6 +113,7 @@ class Workbench : Pinned {
   void fit_to_new_program(Scene& next);
   void drop_unfit_pitch(Scene& next);
   void adopt(Scene next);
+  bool render_unless_caught(const FrameRequest& request);
   void give_up(Settings wanted, const std::exception& cause);
 
   Window& window_;

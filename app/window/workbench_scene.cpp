@@ -207,20 +207,30 @@ bool Workbench::apply_settings() {
   }
 }
 
-void Workbench::render(const FrameRequest& request) {
+bool Workbench::render_unless_caught(const FrameRequest& request) {
   try {
     renderer_.render(request);
-    if (last_rendered_.program != scene().program || last_rendered_.settings != scene().settings ||
-        last_rendered_.input != scene().input) {
-      last_rendered_ = scene();
-    }
+    return true;
   } catch (const BadAccess& caught) {
     if (tolerance_ == Tolerance::nothing) throw;
     machine_.clock().discard();  // a frame without its kernel would pass for a fast one
     fault = caught.fault();
     hold(true);
+    return false;
+  }
+}
+
+void Workbench::render(const FrameRequest& request) {
+  try {
+    if (!render_unless_caught(request)) return;
+    if (last_rendered_.program != scene().program || last_rendered_.settings != scene().settings ||
+        last_rendered_.input != scene().input) {
+      last_rendered_ = scene();
+    }
   } catch (const std::exception& cause) {
-    if (device_lost() || (!last_rendered_.program && tolerance_ == Tolerance::nothing)) throw;
+    const bool is_final =
+        !last_rendered_.program || dynamic_cast<const BadAccess*>(&cause) != nullptr;
+    if (device_lost() || (is_final && tolerance_ == Tolerance::nothing)) throw;
     machine_.clock().discard();
     const Settings wanted = scene().settings;
     if (!last_rendered_.program ||
@@ -228,7 +238,7 @@ void Workbench::render(const FrameRequest& request) {
       paused = true;  // there is nothing to go back to
     } else {
       renderer_.configure(last_rendered_);
-      renderer_.render(request);
+      render_unless_caught(request);
     }
     give_up(wanted, cause);
   }

@@ -14,8 +14,9 @@ using namespace std::chrono_literals;
 
 /// Checked code is several times slower, and must neither stall the window nor meet the deadline.
 constexpr std::chrono::duration<double> longest_checked_launch = 500ms;
-/// A check that takes longer is not made again, or dragging a control would stutter.
+/// Controls are not checked again where it takes longer, or dragging one would stutter.
 constexpr auto slow_check = 100ms;
+constexpr std::size_t keys_remembered = 64;
 
 /// A block of 1024 threads can have this many each.
 constexpr int registers_for_any_block = 64;
@@ -42,15 +43,16 @@ bool has_own_access(const ProgramInfo& info, std::span<const AccessSite> sites) 
   });
 }
 
-/// Recursion and virtual calls get a fixed stack, and the checks make each call's share larger.
-class DoubledStack : Pinned {
+/// Recursion and virtual calls get a fixed stack, and the checks can take a call's share from 16
+/// bytes to 40.
+class LargerStack : Pinned {
  public:
-  DoubledStack() {
+  LargerStack() {
     check_cuda(cudaDeviceGetLimit(&bytes_, cudaLimitStackSize), "query the stack's size");
-    check_cuda(cudaDeviceSetLimit(cudaLimitStackSize, 2 * bytes_),
+    check_cuda(cudaDeviceSetLimit(cudaLimitStackSize, 4 * bytes_),
                "make room on the stack for the memory checks");
   }
-  ~DoubledStack() { warn_cuda(cudaDeviceSetLimit(cudaLimitStackSize, bytes_), "shrink the stack"); }
+  ~LargerStack() { warn_cuda(cudaDeviceSetLimit(cudaLimitStackSize, bytes_), "shrink the stack"); }
 
  private:
   std::size_t bytes_ = 0;
@@ -94,21 +96,37 @@ CheckedCode::CheckedCode(const ProgramInfo& info, MemoryChecks when, Instrumente
 }
 
 CheckedCode::Key::Key(const FrameInputs& frame)
-    : size{frame.target.width, frame.target.height},
-      format(frame.target.format),
-      input(frame.input),
-      shape(frame.shape),
-      controls(frame.controls.begin(), frame.controls.end()),
-      mouse(frame.moment.mouse.x, frame.moment.mouse.y, frame.moment.mouse_down) {}
+    : setup(Size{frame.target.width, frame.target.height}, frame.target.format, frame.target.pitch,
+            frame.target.pixels != nullptr, frame.input, frame.shape),
+      values({frame.controls.begin(), frame.controls.end()}, frame.moment.mouse.x,
+             frame.moment.mouse.y, frame.moment.mouse_down) {}
 
-bool CheckedCode::is_due(const FrameInputs& frame) const {
-  const std::scoped_lock lock(mutex_);
-  return checks_every_frame() || (!is_slow_ && passed_ != Key(frame));
+bool CheckedCode::is_due(const Key& key) const {
+  return checks_every_frame() || std::ranges::none_of(passed_, [&](const Key& passed) {
+           return passed.setup == key.setup && (is_slow_ || passed.values == key.values);
+         });
 }
 
-void CheckedCode::pass(const FrameInputs& frame) {
+void CheckedCode::warn_once(std::string_view problem) {
+  if (!std::exchange(warned_, true)) log(LogLevel::warning, fmt::format("'{}' {}", name_, problem));
+}
+
+void CheckedCode::if_due(const FrameInputs& frame, bool is_final,
+                         const std::function<void()>& check) {
   const std::scoped_lock lock(mutex_);
-  passed_.emplace(frame);
+  Key key(frame);
+  if (!is_due(key)) return;
+  try {
+    check();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::out_of_memory || checks_every_frame()) throw;
+    warn_once("runs unchecked, as the GPU has no memory to spare for the checks");
+  }
+  if (!is_final) return;
+  // The first frame is no guide, with its passes that run once.
+  is_slow_ = !passed_.empty() && last_run_ > slow_check;
+  if (passed_.size() == keys_remembered) passed_.pop_front();
+  passed_.push_back(std::move(key));
 }
 
 checks::Finding CheckedCode::launch_and_wait(Pass& pass, cudaStream_t stream) const {
@@ -127,7 +145,6 @@ checks::Finding CheckedCode::launch_and_wait(Pass& pass, cudaStream_t stream) co
 }
 
 bool CheckedCode::run(std::span<Pass> passes, Reach reach, const FrameInputs& frame, int number) {
-  const std::scoped_lock lock(mutex_);
   const NvtxRange range("memory checks");
   cudaStream_t stream = frame.context.stream();
   std::ranges::copy(variables_, std::back_inserter(reach.ranges));
@@ -141,25 +158,22 @@ bool CheckedCode::run(std::span<Pass> passes, Reach reach, const FrameInputs& fr
                             static_cast<std::uint32_t>(reach.ranges.size()),
                             static_cast<std::uint32_t>(reserved_shared_bytes_), reach.surface};
   upload(state_, std::as_bytes(std::span(&state, 1)), stream);
-  std::optional<DoubledStack> stack;
+  std::optional<LargerStack> stack;
   if (has_calls_) stack.emplace();
 
   finish(stream);
   const auto started = std::chrono::steady_clock::now();
   for (Pass& pass : passes) {
     const checks::Finding finding = launch_and_wait(pass, stream);
+    last_run_ = std::chrono::steady_clock::now() - started;
     if (finding.problem == checks::Problem::none) continue;
     if (finding.problem == checks::Problem::out_of_time) {
-      log(LogLevel::warning,
-          fmt::format("'{}' is too slow to be checked whole; --memory-checks every has no limit",
-                      name_));
-      is_slow_ = true;
+      warn_once("is too slow to be checked whole; --memory-checks every has no limit");
       return false;
     }
     throw BadAccess(finding, sites_.at(finding.site),
                     {name_, pass.name, fingerprint_, frame.target.format, number, reach.surface});
   }
-  is_slow_ = std::chrono::steady_clock::now() - started > slow_check;
   return true;
 }
 

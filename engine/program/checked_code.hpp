@@ -1,5 +1,8 @@
 #pragma once
 
+#include <chrono>
+#include <deque>
+#include <functional>
 #include <mutex>
 #include <tuple>
 
@@ -26,28 +29,28 @@ class CheckedCode : Pinned {
   [[nodiscard]] const CudaLibrary& library() const { return library_; }
   [[nodiscard]] bool checks_every_frame() const { return when_ == MemoryChecks::every; }
 
-  [[nodiscard]] bool is_due(const FrameInputs& frame) const;
+  /// Calls `check`, which calls run(), unless frames like this one have passed. With `is_final`,
+  /// they have once it returns.
+  void if_due(const FrameInputs& frame, bool is_final, const std::function<void()>& check);
   /// Runs passes of this library, and waits for them. Throws BadAccess at the first bad one,
   /// as one of the frame with that number.
   /// Returns false where a pass was cut short for taking too long, so its results are partial.
   bool run(std::span<Pass> passes, Reach reach, const FrameInputs& frame, int number);
-  /// Frames like this one are no longer due.
-  void pass(const FrameInputs& frame);
 
  private:
   /// A check speaks for the frames that agree with it in these.
   struct Key {
-    Size size;
-    Format format;
-    const InputImage* input;
-    LaunchShape shape;
-    std::vector<std::byte> controls;
-    std::tuple<float, float, bool> mouse;
+    /// What changes now and then.
+    std::tuple<Size, Format, unsigned, bool, const InputImage*, LaunchShape> setup;
+    /// What can change with every frame.
+    std::tuple<std::vector<std::byte>, float, float, bool> values;
 
     explicit Key(const FrameInputs& frame);
     bool operator==(const Key&) const = default;
   };
 
+  [[nodiscard]] bool is_due(const Key& key) const;
+  void warn_once(std::string_view problem);
   checks::Finding launch_and_wait(Pass& pass, cudaStream_t stream) const;
 
   std::string name_;
@@ -61,11 +64,13 @@ class CheckedCode : Pinned {
   std::vector<checks::Range> variables_;
   int reserved_shared_bytes_ = 0;
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   DeviceMemory ranges_;
   std::size_t range_capacity_ = 0;
-  std::optional<Key> passed_;
+  std::deque<Key> passed_;  // several, as a benchmark's paths take turns
+  std::chrono::steady_clock::duration last_run_{};
   bool is_slow_ = false;
+  bool warned_ = false;
 };
 
 }  // namespace ks

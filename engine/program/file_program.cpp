@@ -1,5 +1,7 @@
 #include "program/file_program.hpp"
 
+#include <mutex>
+
 #include "compile/shared_object.hpp"
 #include "core/log.hpp"
 #include "core/names.hpp"
@@ -7,11 +9,25 @@
 #include "program/checked_code.hpp"
 #include "program/pixel_program.hpp"
 #include "program/plain_program.hpp"
+#include "source/text.hpp"
 
 namespace ks {
 namespace {
 
+/// Trials, checks and restarts each run a kernel's `new` again, and nothing frees what it took. The
+/// heap's size can be set only before its first use.
+void make_room_on_heap(const Compiled& compiled, const CudaDevice& device) {
+  constexpr std::size_t heap_bytes = 256 << 20;  // CUDA's default is 8 MB
+  static std::once_flag once;
+  if (!contains(compiled.ptx, "malloc")) return;
+  std::call_once(once, [&] {
+    check_cuda(cudaSetDevice(device.index), "select the CUDA device");
+    warn_cuda(cudaDeviceSetLimit(cudaLimitMallocHeapSize, heap_bytes), "enlarge the GPU's heap");
+  });
+}
+
 PixelCode load_on_cuda(const ProgramInfo& info, MemoryChecks when, const CudaDevice& device) {
+  make_room_on_heap(*info.compiled, device);
   const std::string& symbol = info.compiled->lowered_names.at(0);
   const auto library = std::make_shared<CudaLibrary>(info.compiled->binary, device);
   PixelCode code{.cuda_kernel = library->kernel(symbol), .owner = library};
@@ -61,6 +77,7 @@ std::shared_ptr<const Program> load_file_program(const std::string& kernel,
   ProgramInfo info = describe_plain_file(
       source, plain::analyse(source, options.plain, device->architecture, cancel));
   log_warnings(*info.compiled);
+  make_room_on_heap(*info.compiled, *device);
   return make_plain_program(std::move(info), options.memory_checks, *device);
 }
 

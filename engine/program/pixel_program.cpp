@@ -48,10 +48,13 @@ detail::Launch PixelProgram::launch_for(const FrameInputs& frame) const {
   return launch;
 }
 
+void PixelProgram::prepare(const FrameInputs& frame, StageClock& /*clock*/) const {
+  if (code_.checked) code_.checked->if_due(frame, true, [&] { check(frame); });
+}
+
 /// Shading a frame twice gives what shading it once does, so the checks need no memory of their
 /// own.
-void PixelProgram::prepare(const FrameInputs& frame, StageClock& /*clock*/) const {
-  if (!code_.checked || !code_.checked->is_due(frame)) return;
+void PixelProgram::check(const FrameInputs& frame) const {
   const detail::Launch launch = launch_for(frame);
   const Target& target = frame.target;
   Reach reach;
@@ -67,7 +70,6 @@ void PixelProgram::prepare(const FrameInputs& frame, StageClock& /*clock*/) cons
   std::vector<Pass> passes = plan(frame);
   passes.front().kernel = code_.checked_kernel;
   code_.checked->run(passes, std::move(reach), frame, frame.moment.frame);
-  code_.checked->pass(frame);
 }
 
 std::vector<Pass> PixelProgram::plan(const FrameInputs& frame) const {

@@ -29,6 +29,7 @@ class PixelProgram : public Program {
 
  private:
   [[nodiscard]] detail::Launch launch_for(const FrameInputs& frame) const;
+  void check(const FrameInputs& frame) const;
 
   PixelCode code_;
 };

@@ -54,6 +54,7 @@ inline const std::vector<CheckedKernel> good_kernels{
      nullptr,
      "struct Shape { __device__ virtual ~Shape() {} __device__ virtual int sides() { return 0; } };"
      " struct Seven : Shape { int n = 7; __device__ int sides() override { return n; } };"},
+    {"more_than_the_default_heap", "if (x + y == 0) v = (size_t)malloc(5 << 20) > 1 ? 7 : 0;"},
     {"recursion", "v = down(x % 8);", nullptr,
      "__device__ int down(int n) { volatile int a[2] = {n, 7}; return n ? down(n - 1) + a[0] - n "
      ": a[1]; }"},

@@ -120,8 +120,10 @@ Verdict Runner::make_trial(const FrameInputs& frame, StageClock& clock) {
   situation.frame = 0;
   situation.repeated = false;
   const Padding padding = trial_padding(analysis_, situation);
-  if (is_due_for_checks(frame)) {
-    Rehearsal(analysis_, *checked_, situation, padding, stream_, &memory_).run(frame, situation);
+  if (checked_ != nullptr) {
+    checked_->code->if_due(frame, false, [&] {
+      Rehearsal(analysis_, *checked_, situation, padding, stream_, &memory_).run(frame, situation);
+    });
   }
   std::vector<std::byte> bytes(padding.total());
   poison(bytes);
@@ -165,20 +167,19 @@ void Runner::make_trials(const FrameInputs& frame, StageClock& clock, const Say&
   fail("the kernel overruns its rows whatever its blocks; check --size, --block and --grid");
 }
 
-bool Runner::is_due_for_checks(const FrameInputs& frame) const {
-  return checked_ != nullptr && checked_->code->is_due(frame);
-}
-
-void Runner::rehearse(const FrameInputs& frame, const Situation& situation, bool is_new) {
-  if (!rehearsal_) {
+void Runner::rehearse(const FrameInputs& frame, bool is_new) {
+  Situation situation = aimed_situation(frame);
+  situation.repeated = frame_ == frame.moment.frame;
+  std::unique_ptr<Rehearsal> rehearsal = std::move(rehearsal_);  // one that is caught is half-run
+  if (!rehearsal) {
     const Padding exact{.bytes = 1ULL * situation.target.pitch * situation.size.height};
-    rehearsal_.emplace(analysis_, *checked_, situation,
-                       canvas_ ? grid_padding(analysis_, situation) : exact, stream_);
+    rehearsal =
+        std::make_unique<Rehearsal>(analysis_, *checked_, situation,
+                                    canvas_ ? grid_padding(analysis_, situation) : exact, stream_);
   }
-  rehearsal_->run(frame, situation);
-  checked_->code->pass(frame);
+  rehearsal->run(frame, situation);
   // Its memory is kept only once the controls have moved, since they will then move again.
-  if (is_new && !checked_->code->checks_every_frame()) rehearsal_.reset();
+  if (!is_new || checked_->code->checks_every_frame()) rehearsal_ = std::move(rehearsal);
 }
 
 void Runner::prepare(const FrameInputs& frame, StageClock& clock, const Say& say) {
@@ -199,11 +200,7 @@ void Runner::prepare(const FrameInputs& frame, StageClock& clock, const Say& say
   }
   if (refusal_) throw Error(*refusal_);
 
-  if (is_due_for_checks(frame)) {
-    Situation ahead = aimed_situation(frame);
-    ahead.repeated = frame_ == frame.moment.frame;
-    rehearse(frame, ahead, is_new);
-  }
+  if (checked_ != nullptr) checked_->code->if_due(frame, true, [&] { rehearse(frame, is_new); });
 
   const bool first = !frame_;
   repeated_ = frame_ == frame.moment.frame;

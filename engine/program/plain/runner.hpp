@@ -61,8 +61,7 @@ class Runner : Pinned {
 
   void make_trials(const FrameInputs& frame, StageClock& clock, const Say& say);
   Verdict make_trial(const FrameInputs& frame, StageClock& clock);
-  [[nodiscard]] bool is_due_for_checks(const FrameInputs& frame) const;
-  void rehearse(const FrameInputs& frame, const Situation& situation, bool is_new);
+  void rehearse(const FrameInputs& frame, bool is_new);
   Pass conversion(const FrameInputs& frame, const Situation& situation, const Swaps& swaps);
 
   const Analysis& analysis_;
@@ -71,7 +70,7 @@ class Runner : Pinned {
   cudaStream_t stream_;
   Memory memory_;
   std::optional<Canvas> canvas_;
-  std::optional<Rehearsal> rehearsal_;
+  std::unique_ptr<Rehearsal> rehearsal_;
 
   std::optional<TrialKey> tried_;
   Verdict verdict_;
