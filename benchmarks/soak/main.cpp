@@ -35,12 +35,11 @@ class Soak {
     if (const auto missing = test::WindowDriver::missing_program()) fail("needs {}", *missing);
     if (program) window_.executable = std::filesystem::absolute(*program);
     window_.open_display();
-    // The doctor's probes are processes too, whose output the window keeps to itself.
-    for (const char* name : {"ASAN_OPTIONS", "TSAN_OPTIONS"}) {
-      const char* given = std::getenv(name);
-      window_.sandbox.options.environment[name] =
-          fmt::format("{}:log_path={}", given != nullptr ? given : "", (reports_ / name).string());
-    }
+    // On a busy machine, Mesa's cache starts up to three more threads, at any time.
+    window_.sandbox.options.environment["MESA_SHADER_CACHE_DISABLE"] = "true";
+    // ASan holds freed memory back. With the usual 256 MB, samples swing by as much.
+    add_sanitizer_options("ASAN_OPTIONS", "quarantine_size_mb=16");
+    add_sanitizer_options("TSAN_OPTIONS", "");
   }
 
   /// Returns whether all was well.
@@ -50,6 +49,7 @@ class Soak {
     window_.patience = first_.device ? 20s : 60s;
     fmt::print("{} s on the {} back end, seed {}\n\n", seconds_, first_.backend, seed);
     fmt::print("seconds  host, MB  descriptors  threads{}\n", first_.device ? "  GPU, MB" : "");
+    if (judged()) attempt("warming up", [&] { user.warm_up(); });
     started_ = std::chrono::steady_clock::now();
     use_window(user);
     attempt("quitting", [&] { quit(); });
@@ -69,6 +69,14 @@ class Soak {
   }
 
  private:
+  /// Reports go to files: the doctor's probes are processes too, whose output the window keeps.
+  void add_sanitizer_options(const char* variable, const char* defaults) {
+    const char* given = std::getenv(variable);
+    window_.sandbox.options.environment[variable] =
+        fmt::format("{}:{}:log_path={}", defaults, given != nullptr ? given : "",
+                    (reports_ / variable).string());
+  }
+
   [[nodiscard]] double elapsed() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
   }
@@ -153,7 +161,7 @@ class Soak {
   TemporaryFolder reports_;
   test::WindowDriver window_;
   test::UiState first_;
-  std::chrono::steady_clock::time_point started_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   double next_sample_at_ = 0;
   std::vector<Usage> samples_;
   std::vector<std::string> failures_;

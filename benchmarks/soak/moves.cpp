@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/format.hpp"
 #include "os/files.hpp"
 #include "soak/findings.hpp"
 
@@ -20,6 +21,13 @@ std::vector<std::string> names_of(const UiState& state, const std::string& kind)
   for (const auto& [landmark, mark] : state.landmarks) {
     if (landmark.starts_with(kind + "/")) names.push_back(landmark.substr(kind.size() + 1));
   }
+  return names;
+}
+
+/// They are on screen only while their list is open.
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const FormatInfo& format : all_formats()) names.emplace_back(format.name);
   return names;
 }
 
@@ -51,6 +59,20 @@ const std::map<std::string, User::Move>& User::all_moves() {
                                                  {"good edit", &User::save_good_edit},
                                                  {"compile error", &User::save_compile_error}};
   return moves;
+}
+
+void User::warm_up() {
+  const UiState state = window_.settle();
+  for (const std::string& tab : names_of(state, "tab")) choose_tab(tab);
+  set_size(largest_frame_);
+  for (const std::string& kernel : names_of(state, "kernel")) choose_kernel(kernel);
+  go_home();
+  if (!window_.settle().has("section/Values")) inspect();
+  window_.click("pane/frame");  // the pinned pixel has shaders of its own
+  for (const std::string& format : format_names()) {
+    choose_format(format);
+    for (const std::string& path : offered_paths_) choose_path(path);
+  }
 }
 
 std::vector<std::string> User::shuffled_moves() {
@@ -93,25 +115,19 @@ void User::switch_path() {
   for (const UiState state = window_.settle(); state.has("unavailable/" + path);) {
     path = deal("path");
   }
-  window_.click("path/" + path);
-  window_.wait_until("the path " + path,
-                     [&](const UiState& now) { return path == "auto" || now.path == path; });
+  choose_path(path);
   ++seen_["path"][path];
 }
 
 void User::switch_format() {
-  window_.click("field/format");
-  window_.wait_for("format/rgba8");
   const std::string format = deal("format");
-  window_.click("format/" + format);
-  window_.wait_until(format, [&](const UiState& now) { return now.format == format; });
+  choose_format(format);
   ++seen_["format"][format];
 }
 
 void User::switch_tab() {
   const std::string tab = deal("tab");
-  window_.click("tab/" + tab);
-  window_.wait_until("the tab " + tab, [&](const UiState& now) { return now.tab == tab; });
+  choose_tab(tab);
   ++seen_["tab"][tab];
 }
 
@@ -191,6 +207,24 @@ void User::choose_kernel(const std::string& label) {
   window_.wait_until("the kernel " + label, runs);
 }
 
+void User::choose_path(const std::string& path) {
+  window_.click("path/" + path);
+  window_.wait_until("the path " + path,
+                     [&](const UiState& now) { return path == "auto" || now.path == path; });
+}
+
+void User::choose_format(const std::string& format) {
+  window_.click("field/format");
+  window_.wait_for("format/" + format);
+  window_.click("format/" + format);
+  window_.wait_until(format, [&](const UiState& now) { return now.format == format; });
+}
+
+void User::choose_tab(const std::string& tab) {
+  window_.click("tab/" + tab);
+  window_.wait_until("the tab " + tab, [&](const UiState& now) { return now.tab == tab; });
+}
+
 void User::set_size(Size size) {
   for (const auto& [field, side] : {std::pair{"width", size.width}, {"height", size.height}}) {
     window_.click(fmt::format("field/{}", field));  // which selects its text
@@ -224,7 +258,8 @@ __device__ float4 shade(ks::Pixel p, const Params& params) {{
 std::string User::deal(const std::string& kind) {
   std::deque<std::string>& deck = decks_[kind];
   if (deck.empty()) {
-    std::ranges::move(names_of(window_.settle(), kind), std::back_inserter(deck));
+    std::ranges::move(kind == "format" ? format_names() : names_of(window_.settle(), kind),
+                      std::back_inserter(deck));
     std::ranges::shuffle(deck, random_);
   }
   std::string name = deck.at(0);

@@ -15,6 +15,9 @@ class User {
   /// Opens the window, on a kernel file of its own.
   User(test::WindowDriver& window, unsigned seed);
 
+  /// Shows every format on every path, and every kernel and tab. Drivers keep a shader for each
+  /// such pair from its first use on, and random moves take many minutes to come across them all.
+  void warm_up();
   /// Every kind of move once, in a random order.
   std::vector<std::string> shuffled_moves();
   void make(const std::string& move);
@@ -44,6 +47,9 @@ class User {
   static const std::map<std::string, Move>& all_moves();
 
   void choose_kernel(const std::string& label);
+  void choose_path(const std::string& path);
+  void choose_format(const std::string& format);
+  void choose_tab(const std::string& tab);
   void set_size(Size size);
   void set_window_size(Size size);
   void write_kernel(std::string_view value);

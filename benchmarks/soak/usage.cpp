@@ -1,7 +1,6 @@
 #include "soak/usage.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -26,14 +25,30 @@ double gpu_mb_in_use(int device) {
 
 }  // namespace
 
+double resident_mb(std::istream& smaps) {
+  double all_kib = 0;
+  double unreserved_kib = 0;
+  double latest_kib = 0;
+  bool sanitized = false;
+  for (std::string line; std::getline(smaps, line);) {
+    const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
+    if (line.starts_with("Rss:")) {
+      latest_kib = std::stod(line.substr(4));
+      all_kib += latest_kib;
+    }
+    if (line.starts_with("VmFlags:") && has(" nr")) unreserved_kib += latest_kib;
+    sanitized = sanitized || has("/libasan.so") || has("/libtsan.so");
+  }
+  // Sanitizers map their records without reserving swap, but not the heap. glibc does so for heaps.
+  return (all_kib - (sanitized ? unreserved_kib : 0)) * 1024 / 1e6;
+}
+
 Usage usage_of(int pid, std::optional<int> cuda_device) {
   const std::filesystem::path process = fmt::format("/proc/{}", pid);
-  double mapped_pages = 0;
-  double resident_pages = 0;
-  if (!(std::ifstream(process / "statm") >> mapped_pages >> resident_pages)) {
-    fail("cannot read the memory of process {}", pid);
-  }
-  return {.host_mb = resident_pages * getpagesize() / 1e6,
+  std::ifstream smaps(process / "smaps");
+  const double host_mb = resident_mb(smaps);
+  if (host_mb == 0) fail("cannot read the memory of process {}", pid);
+  return {.host_mb = host_mb,
           .descriptors = entries_in(process / "fd"),
           .threads = entries_in(process / "task"),
           .gpu_mb = cuda_device ? gpu_mb_in_use(*cuda_device) : 0};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <istream>
 #include <optional>
 
 namespace ks::soak {
@@ -12,6 +13,10 @@ struct Usage {
   double threads = 0;
   double gpu_mb = 0;  // in use on the whole card, so nothing else should run on it
 };
+
+/// From a process's /proc/PID/smaps. A sanitizer's own records are left out: TSan keeps five bytes
+/// for each one that the program has ever used, and seldom gives them back.
+double resident_mb(std::istream& smaps);
 
 Usage usage_of(int pid, std::optional<int> cuda_device);
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "soak/findings.hpp"
 #include "support/environment.hpp"
 #include "window/driver.hpp"
@@ -32,6 +34,17 @@ TEST(Soak, ALeakIsToldFromWarmUpAndFromASpike) {
       growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 5.0 * i}; }),
       ElementsAre("file descriptors", "GPU memory, MB"));
   EXPECT_THAT(soak::trends(std::vector<Usage>(8), true), IsEmpty()) << "too few to judge";
+}
+
+TEST(Soak, ASanitizersRecordsAreNotTheProgramsMemory) {
+  const auto with_library = [](const std::string& name) {
+    std::istringstream smaps("1-2 r-xp 0 8:1 7 /lib/" + name +
+                             "\nRss: 1000 kB\nVmFlags: rd ex\n"
+                             "3-4 rw-p 0 0:0 0\nRss: 4000 kB\nVmFlags: rd wr nr dd\n");
+    return soak::resident_mb(smaps);
+  };
+  EXPECT_DOUBLE_EQ(with_library("libc.so.6"), 5.12);
+  EXPECT_DOUBLE_EQ(with_library("libtsan.so.2"), 1.024);
 }
 
 TEST(Soak, OnlyItsOwnMistakesMayBeReported) {
