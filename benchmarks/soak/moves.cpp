@@ -39,7 +39,8 @@ User::User(test::WindowDriver& window, unsigned seed) : window_(window), random_
   window_.launch({kernel_file, "--size", to_string(home_size), "--deadline", "60"});
   const UiState state = window_.settle();
   full_window_ = {state.window[2], state.window[3]};
-  largest_frame_ = state.device ? Size{3840, 2160} : Size{320, 200};
+  on_gpu_ = state.device.has_value();
+  largest_frame_ = on_gpu_ ? Size{3840, 2160} : Size{320, 200};
   for (const std::string& path : names_of(state, "path")) {
     if (!state.has("unavailable/" + path)) offered_paths_.insert(path);
   }
@@ -245,14 +246,21 @@ void User::set_window_size(Size size) {
 }
 
 // No two versions are alike, so each is really compiled. The control's name says which one runs.
+// The table gives the memory checks something to check. Only a GPU runs the plain form.
 void User::write_kernel(std::string_view value) {
-  write_file(window_.sandbox / kernel_file, fmt::format(R"(#include <kernelscope/kernel.cuh>
-struct Params {{ float edit_{0} = 1; }};
+  constexpr std::string_view per_pixel = R"(struct Params {{ float edit_{0} = 1; }};
 __device__ float4 shade(ks::Pixel p, const Params& params) {{
-  return make_float4(p.uv.x, p.uv.y * params.edit_{0}, {1}, 1);
-}}
-)",
-                                                        ++edits_, value));
+  return make_float4(table[p.x % 4], p.uv.y * params.edit_{0}, {1}, 1);
+}})";
+  constexpr std::string_view plain = R"(__global__ void paint(ks::Target frame, float edit_{0}) {{
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  frame.store(x, y, make_float4(table[x % 4], edit_{0} * y / frame.height, {1}, 1));
+}})";
+  const bool is_plain = ++edits_ % 3 == 0 && on_gpu_;
+  write_file(
+      window_.sandbox / kernel_file,
+      "#include <kernelscope/kernel.cuh>\n__device__ float table[4] = {0, 0.3f, 0.6f, 1};\n" +
+          (is_plain ? fmt::format(plain, edits_, value) : fmt::format(per_pixel, edits_, value)));
 }
 
 std::string User::deal(const std::string& kind) {

@@ -61,6 +61,7 @@ class User {
   std::mt19937 random_;
   Size full_window_;
   Size largest_frame_;
+  bool on_gpu_ = false;
   int edits_ = 0;
   std::map<std::string, std::deque<std::string>> decks_;
   std::map<std::string, std::map<std::string, int>> seen_;
