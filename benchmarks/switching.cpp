@@ -1,12 +1,12 @@
 // What switching costs: time, and memory that is not given back.
 #include <fmt/format.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <random>
 
 #include "benchmarks/scoreboard.hpp"
+#include "os/heap.hpp"
 #include "render/renderer.hpp"
 #include "timing/statistics.hpp"
 
@@ -26,7 +26,7 @@ Usage usage_now() {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check_cuda(cudaMemGetInfo(&free_bytes, &total_bytes), "query the free memory");
-  malloc_trim(0);
+  give_back_free_memory();
   double mapped_pages = 0;
   double resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "fault/output.hpp"
+#include "os/heap.hpp"
 #include "program/catalogue.hpp"
 
 namespace ks {
@@ -108,6 +109,7 @@ class OpenWindow final : public Command {
   }
 
   int show(const Opening& opening, const LastWorkspace& last, const Recovery* recovery) const {
+    use_one_heap();
     const Workspace& workspace = opening.workspace;
     const bool cautious = recovery != nullptr && recovery->cautious;
     const PrintfToLog kernel_output;

@@ -130,6 +130,7 @@ class Workbench : Pinned {
   bool reload_input_ = false;
   bool forget_kernel_ = false;  // a reload has begun, and not ended
   bool forget_input_ = false;
+  bool has_freed_much_ = false;
   bool stale_ = true;
   bool stepping_ = false;
   double awake_until_us_ = 0;

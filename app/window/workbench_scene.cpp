@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "fault/bad_access.hpp"
+#include "os/heap.hpp"
 #include "program/catalogue.hpp"
 
 namespace ks {
@@ -158,6 +159,7 @@ void Workbench::adopt(Scene next) {
   if (new_program || new_path || renderer_.spec() != old_spec) {
     machine_.clock().discard();
     summary.stages.clear();
+    has_freed_much_ = true;
     history.start_over(new_program ? scene().program->info().name
                        : new_path  ? std::string(renderer_.path().name)
                                    : "");
@@ -227,6 +229,8 @@ void Workbench::render(const FrameRequest& request) {
         last_rendered_.input != scene().input) {
       last_rendered_ = scene();
     }
+    // Only now has the last scene gone.
+    if (std::exchange(has_freed_much_, false)) give_back_free_memory();
   } catch (const std::exception& cause) {
     const bool is_final =
         !last_rendered_.program || dynamic_cast<const BadAccess*>(&cause) != nullptr;
