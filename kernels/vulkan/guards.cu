@@ -8,20 +8,7 @@
 using ks::vulkan::Guard;
 using ks::vulkan::GuardReport;
 
-#if defined(KS_TRY_SHARED_MEMORY)
-
-__device__ __forceinline__ GuardReport try_use(const Guard& guard) {
-  __shared__ volatile unsigned fixed[ks::vulkan::guard_static_bytes / 4];
-  extern __shared__ volatile unsigned more[];
-  unsigned bytes = 0;
-  asm volatile("mov.u32 %0, %%total_smem_size;" : "=r"(bytes));
-  if (guard.touches == 0) return {bytes, 0};
-  fixed[guard.index] = 4;
-  more[ks::vulkan::guard_dynamic_bytes / 4 - 1] = 7;
-  return {bytes, fixed[guard.index] + more[ks::vulkan::guard_dynamic_bytes / 4 - 1]};
-}
-
-#elif defined(KS_TRY_TABLES)
+#if defined(KS_TRY_TABLES)
 
 // sinf and its kin have a table for large angles.
 __device__ unsigned guard_table[4] = {3, 5, 7, 11};

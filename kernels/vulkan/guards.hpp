@@ -5,8 +5,6 @@ namespace ks::vulkan {
 
 inline constexpr unsigned long long guard_magic = 0x4b65726e656c5653;
 inline constexpr unsigned guard_answer = 11;  // what each gets from touching what it tries
-inline constexpr unsigned guard_static_bytes = 1 << 10;
-inline constexpr unsigned guard_dynamic_bytes = 47 << 10;
 
 /// As large as a kernel's arguments may be on this path.
 struct Guard {

@@ -39,8 +39,8 @@ TEST_P(VulkanGuard, Passes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, VulkanGuard,
-                         testing::Values(vulkan::Use::arguments, vulkan::Use::shared_memory,
-                                         vulkan::Use::tables, vulkan::Use::stack));
+                         testing::Values(vulkan::Use::arguments, vulkan::Use::tables,
+                                         vulkan::Use::stack));
 
 TEST_F(VulkanOnGpu, DrawsWhatCudaDrawsInEveryFormat) {
   for (const FormatInfo& format : all_formats()) expect_as_on_cuda({.format = format.format}, 5);
@@ -52,16 +52,12 @@ TEST_F(VulkanOnGpu, RunsTheShippedKernels) {
   }
 }
 
-TEST_F(VulkanOnGpu, RunsAPortedKernelWithSharedMemoryAndAConversion) {
+TEST_F(VulkanOnGpu, RunsAPortedKernelWithAConversion) {
   KernelFolder folder;
   const std::string file = folder.write("k.cu", R"(
-    __global__ void mirror(float3* out, int width, int height) {
-      __shared__ float row[16][16];
+    __global__ void ramps(float3* out, int width, int height) {
       const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-      row[threadIdx.y % 16][threadIdx.x % 16] = threadIdx.x % 16 / 16.0f;
-      __syncthreads();
-      if (x < width && y < height)
-        out[y * width + x] = make_float3(row[threadIdx.y % 16][15 - threadIdx.x % 16], y / 100.0f, 0);
+      if (x < width && y < height) out[y * width + x] = make_float3(x / 200.0f, y / 100.0f, 0);
     })");
   expect_as_on_cuda({.kernel = file, .format = Format::rgba8}, 2);
 }

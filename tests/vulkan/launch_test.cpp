@@ -89,6 +89,24 @@ TEST_F(VulkanLaunches, ThePtxSaysWhichKernelsFit) {
   EXPECT_THAT(find_builtin("downsample")->info().why_not_in_vulkan, HasSubstr("downsample"));
 }
 
+TEST_F(VulkanLaunches, NoKernelWithSharedMemoryIsLaunched) {
+  for (const char* body :
+       {"__shared__ volatile float own[32]; own[p.x % 32] = v; v = own[p.y % 32]",
+        "extern __shared__ volatile float more[]; more[p.x % 32] = v; v = more[p.y % 32]",
+        R"(asm volatile("ld.shared::cta.f32 %0, [%1];" : "=f"(v) : "r"(p.x)))"}) {
+    EXPECT_THAT(why_not("", body), HasSubstr("uses shared memory")) << body;
+  }
+  const ProgramInfo info = describe(R"(__global__ void k(float* out, int width) {
+    extern __shared__ volatile float row[];
+    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    out[y * width + x] = row[threadIdx.x];
+  })");
+  vulkan::Guards guards(*queue, architecture);
+  pass_guards();
+  EXPECT_THAT([&] { vulkan::Code(info, guards); }, fails_with("uses shared memory"));
+  EXPECT_THAT(launches, testing::IsEmpty());
+}
+
 TEST_F(VulkanLaunches, TheShippedFilesFit) {
   for (const char* name :
        {"life", "reaction-diffusion", "fluid", "bloom", "sdf", "volume", "path-tracer"}) {
@@ -105,7 +123,6 @@ TEST_F(VulkanLaunches, EachGuardHasTheUseThatItTries) {
     return vulkan::uses_of(code, "kernelscope_guard");
   };
   EXPECT_THAT(uses("KS_TRY_ARGUMENTS"), ElementsAre(Use::arguments));
-  EXPECT_THAT(uses("KS_TRY_SHARED_MEMORY"), ElementsAre(Use::arguments, Use::shared_memory));
   EXPECT_THAT(uses("KS_TRY_TABLES"), ElementsAre(Use::arguments, Use::tables));
   EXPECT_THAT(uses("KS_TRY_STACK"), ElementsAre(Use::arguments, Use::stack));
 }

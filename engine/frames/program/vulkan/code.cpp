@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "compile/compile.hpp"
-#include "kernels/vulkan/guards.hpp"
 
 namespace ks::vulkan {
 namespace {
@@ -42,9 +41,8 @@ Code::Code(const ProgramInfo& info, Guards& guards) : queue_(guards.queue()) {
 
 void Code::load(const Compiled& code, const std::map<std::string, std::string>& symbols,
                 Guards& guards) {
-  std::map<std::string, std::set<Use>> uses;
   for (const auto& [key, symbol] : symbols) {
-    for (const Use use : uses[key] = uses_of(code, symbol)) guards.require(use);
+    for (const Use use : uses_of(code, symbol)) guards.require(use);
   }
   const VulkanApi& api = queue_.api();
   VulkanModule& module = modules_.emplace_back(api.device, KS_VK(api, vkGetDeviceProcAddr),
@@ -55,20 +53,13 @@ void Code::load(const Compiled& code, const std::map<std::string, std::string>& 
     const KernelFigures figures = code.figures_of(symbol);
     kernels_.emplace(key, Kernel{module.kernel(symbol), ptx.parameters,
                                  std::min(figures.max_block_threads(),
-                                          ptx.max_threads > 0 ? ptx.max_threads : 1024),
-                                 static_cast<std::size_t>(figures.shared_bytes),
-                                 uses[key].contains(Use::shared_memory)});
+                                          ptx.max_threads > 0 ? ptx.max_threads : 1024)});
   }
 }
 
 void Code::record(const Pass& pass) const {
   const Kernel& kernel =
       kernels_.at(pass.builtin != nullptr ? "built-in " + pass.name : pass.symbol);
-  const std::size_t shared_bytes = kernel.uses_shared_memory ? pass.shared_bytes.value_or(0) : 0;
-  if (kernel.static_shared_bytes + shared_bytes > guard_static_bytes + guard_dynamic_bytes) {
-    fail("'{}' asks for more than the 48 KiB of shared memory that the vulkan path gives",
-         pass.name);
-  }
   // CUDA would refuse these, and nothing says that Vulkan does.
   const dim3 grid = pass.grid;
   const dim3 block = pass.block;
@@ -83,10 +74,7 @@ void Code::record(const Pass& pass) const {
     bytes.resize(kernel.parameters[i].bytes);  // an empty struct has one
     arguments.add(bytes.data(), bytes.size(), kernel.parameters[i].alignment);
   }
-  kernel.function.record(queue_.commands(),
-                         {{grid.x, grid.y, grid.z},
-                          {block.x, block.y, block.z},
-                          static_cast<std::uint32_t>(shared_bytes)},
+  kernel.function.record(queue_.commands(), {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}},
                          arguments);
   queue_.end_launch();
 }

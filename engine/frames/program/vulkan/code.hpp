@@ -29,8 +29,6 @@ class Code : Immovable {
     VulkanKernel function;
     std::vector<PtxVariable> parameters;
     std::size_t max_threads;
-    std::size_t static_shared_bytes;
-    bool uses_shared_memory;
   };
 
   void load(const Compiled& code, const std::map<std::string, std::string>& symbols,

@@ -25,9 +25,20 @@ std::string users_name_of(const std::string& import) {
   return import == "__assertfail" ? "assert" : demangle(import);
 }
 
+/// An access can fault the GPU even within the size that the launch reports, so no guard is safe.
+bool uses_shared_memory(const Reach& reach, const KernelFigures& figures) {
+  return figures.shared_bytes > 0 || std::ranges::any_of(reach.functions, [](auto* function) {
+           return std::ranges::any_of(function->instructions, [](const PtxInstruction& each) {
+             return each.has("shared");
+           });
+         });
+}
+
 /// Completes "this kernel ...".
-std::string obstacle_in(const PtxModule& module, const PtxFunction& kernel) {
+std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
+  const PtxModule& module = *code.module;
   const Reach reach(module, kernel);
+  if (uses_shared_memory(reach, code.figures_of(kernel.name))) return "uses shared memory";
   if (!std::ranges::all_of(reach.handles, &HandleOrigin::is_surface)) return "reads a texture";
   for (const std::string& variable : reach.variables) {
     if (!is_compilers_variable(variable) ||
@@ -79,10 +90,10 @@ std::string why_unfit(const ProgramInfo& info) {
     return "it launches kernels with pointers and values alone, and this one " + obstacle;
   };
   if (info.analysis && takes_handle(*info.analysis)) return because("takes a texture or a surface");
-  const PtxModule& module = *info.compiled->module;
+  const Compiled& code = *info.compiled;
   for (const std::string& symbol : kernels_of(info)) {
-    const PtxFunction* kernel = module.find(symbol);
-    const std::string obstacle = kernel != nullptr ? obstacle_in(module, *kernel) : "has no PTX";
+    const PtxFunction* kernel = code.module->find(symbol);
+    const std::string obstacle = kernel != nullptr ? obstacle_in(code, *kernel) : "has no PTX";
     if (!obstacle.empty()) return because(obstacle);
   }
   return "";
@@ -95,7 +106,6 @@ std::set<Use> uses_of(const Compiled& code, const std::string& symbol) {
   if (code.figures_of(symbol).stack_bytes > 0) uses.insert(Use::stack);
   for (const PtxFunction* function : reach.functions) {
     for (const PtxInstruction& instruction : function->instructions) {
-      if (instruction.has("shared")) uses.insert(Use::shared_memory);
       if (instruction.has("local")) uses.insert(Use::stack);
     }
   }

@@ -9,7 +9,7 @@
 namespace ks::vulkan {
 
 /// What a kernel can ask of a launch. The extension promises none of it.
-enum class Use { arguments, shared_memory, tables, stack };
+enum class Use { arguments, tables, stack };
 
 /// Empty where they use only pointers, values, and what uses_of() names. It is for a description
 /// that has its code.

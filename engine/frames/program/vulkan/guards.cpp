@@ -17,7 +17,6 @@ namespace {
 struct Trial {
   const char* macro;
   const char* subject;  // completes "cannot give a kernel ..."
-  std::uint32_t shared_bytes;
   bool (*is_sound)(unsigned long long given);
 };
 
@@ -25,15 +24,13 @@ constexpr VkExtent3D guard_grid{2, 1, 1};
 constexpr VkExtent3D guard_block{32, 1, 1};
 
 /// In the order of Use.
-constexpr std::array<Trial, 4> trials{{
-    {"KS_TRY_ARGUMENTS", "its arguments", 0,
+constexpr std::array<Trial, 3> trials{{
+    {"KS_TRY_ARGUMENTS", "its arguments",
      [](unsigned long long shape) { return shape == guard_grid.width * 1000 + guard_block.width; }},
-    {"KS_TRY_SHARED_MEMORY", "shared memory", guard_dynamic_bytes,
-     [](unsigned long long bytes) { return bytes >= guard_static_bytes + guard_dynamic_bytes; }},
-    {"KS_TRY_TABLES", "the tables that sinf and its kin have; __sinf needs none", 0,
+    {"KS_TRY_TABLES", "the tables that sinf and its kin have; __sinf needs none",
      [](unsigned long long address) { return address >= 1 << 16 && address % 4 == 0; }},
     // The stack grows down from the end of a window of 16 MB. With none, the offset wraps round.
-    {"KS_TRY_STACK", "a stack, which sinf and local arrays need", 0,
+    {"KS_TRY_STACK", "a stack, which sinf and local arrays need",
      [](unsigned long long offset) { return offset > 0 && offset < 1 << 24; }},
 }};
 
@@ -65,7 +62,7 @@ bool Guards::works(Use use) {
   const auto run = [&](unsigned touches) {
     KS_VK(api, vkCmdFillBuffer)(queue_.commands(), buffer.handle(), 0, VK_WHOLE_SIZE, 0);
     queue_.barrier();
-    kernel.record(queue_.commands(), {guard_grid, guard_block, trial.shared_bytes},
+    kernel.record(queue_.commands(), {guard_grid, guard_block},
                   Guard{.report = buffer.address(),
                         .touches = touches,
                         .last = guard_magic ^ buffer.address()});

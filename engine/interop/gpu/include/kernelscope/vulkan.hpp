@@ -3,6 +3,7 @@
 //
 // The device must have VK_NVX_binary_import and buffer device addresses enabled. A kernel gets its
 // memory as pointers from vkGetBufferDeviceAddress. A pointer from CUDA means nothing here.
+// A kernel must not use shared memory, which can fault the GPU.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -11,7 +12,6 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <string>
 #include <type_traits>
@@ -23,7 +23,6 @@ namespace ks {
 struct VulkanLaunch {
   VkExtent3D grid{1, 1, 1};
   VkExtent3D block{1, 1, 1};
-  std::uint32_t shared_bytes = 0;
 };
 
 /// A kernel's arguments, laid out as it reads them.
@@ -79,7 +78,6 @@ class VulkanKernel {
     info.blockDimX = launch.block.width;
     info.blockDimY = launch.block.height;
     info.blockDimZ = launch.block.depth;
-    info.sharedMemBytes = launch.shared_bytes;
     info.extraCount = 1;
     info.pExtras = extras.data();
     launch_(commands, &info);
