@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/log.hpp"
 #include "core/text.hpp"
@@ -11,6 +12,7 @@ namespace ks {
 namespace {
 
 constexpr std::string_view stall_prefix = "stall_";
+constexpr std::size_t address_column = 2;
 
 /// Quotes within a cell are left alone, so code that holds `","` gives a cell too many.
 std::vector<std::string_view> quoted_cells(std::string_view row) {
@@ -30,6 +32,12 @@ std::vector<std::string_view> quoted_cells(std::string_view row) {
 struct SampleCounts {
   std::uint64_t all = 0;
   std::map<std::string_view, std::uint64_t> by_stall;
+};
+
+/// What has been printed of one launch.
+struct Listed {
+  std::set<std::pair<std::filesystem::path, std::string_view>> parts;  // a file and a function
+  std::map<std::string_view, std::set<CodeLine>> lines_at;  // by an instruction's address
 };
 
 /// Cells are matched with columns from the right, since the code comes before the figures.
@@ -52,24 +60,33 @@ void add_counts(std::span<const std::string_view> columns, std::span<const std::
 
 }  // namespace
 
+/// Under each line stand its instructions. One that was inlined stands under several lines, and can
+/// stand twice under one, so the lines' own sums count it more than once.
 std::vector<LineSamples> parse_ncu_source(std::string_view text) {
   std::map<CodeLine, SampleCounts> counts;
+  SampleCounts whole;
   std::vector<std::string_view> columns;
-  std::filesystem::path file;
+  CodeLine line;
+  Listed listed;
   for (const std::string_view row : split(text, '\n')) {
     std::vector<std::string_view> cells = quoted_cells(trim(row));
     if (cells.size() < 2) continue;
     if (cells[0] == "File Path" || cells[0] == "File Name") {
-      file = std::filesystem::path(cells[1]).lexically_normal();
+      line.file = std::filesystem::path(cells[1]).lexically_normal();
+    } else if (cells[0] == "Function Name") {
+      if (listed.parts.contains({line.file, cells[1]})) listed = {};  // its next launch
+      listed.parts.emplace(line.file, cells[1]);
     } else if (cells[0] == "Line No") {
       columns = std::move(cells);
-    } else if (const auto line = read_exactly<int>(cells[0]);
-               line && cells.size() >= columns.size()) {
-      add_counts(columns, cells, counts[{file, *line}]);
+    } else if (const auto number = read_exactly<int>(cells[0])) {
+      line.line = *number;
+    } else if (cells[0].empty() && cells.size() >= std::max(columns.size(), address_column + 1)) {
+      std::set<CodeLine>& places = listed.lines_at[cells[address_column]];
+      if (places.empty()) add_counts(columns, cells, whole);
+      if (places.insert(line).second) add_counts(columns, cells, counts[line]);
     }
   }
-  double total = 0;
-  for (const auto& [where, count] : counts) total += static_cast<double>(count.all);
+  const auto total = static_cast<double>(whole.all);
   std::vector<LineSamples> lines;
   for (const auto& [where, count] : counts) {
     if (count.all == 0) continue;

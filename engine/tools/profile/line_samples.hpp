@@ -16,7 +16,7 @@ struct NsightJob;
 struct LineSamples {
   CodeLine where;  // as ncu names it: for a built-in kernel, that is in the build's checkout
   std::uint64_t samples = 0;
-  double share = 0;   // of all files' samples, 0..1
+  double share = 0;   // of all samples, 0..1
   std::string stall;  // the most frequent reason, such as "long_sb"; empty where none stalled
 };
 
