@@ -1,2 +1,8 @@
-# Read by ctest once it knows the tests. This one takes the card's memory from every other process.
-set_tests_properties(OnGpu.RunningOutOfMemoryIsAClearErrorAndKeepsTheLastFrame PROPERTIES RUN_SERIAL ON)
+# Read by ctest once it knows the tests. These need the card to themselves: one takes all its memory,
+# ncu takes its counters, and the others have deadlines that a busy card misses.
+set(alone ${test_doctor_TESTS} ${test_render_TESTS} ${test_window_TESTS})
+list(FILTER alone INCLUDE REGEX
+  "^(OnGpu\\.RunningOutOfMemory|RealNcu\\.|LostInWindow\\.|Pitfalls\\.EachRightVersionPassesOnTheGpu)")
+if(alone)
+  set_tests_properties(${alone} PROPERTIES RUN_SERIAL ON)
+endif()

@@ -117,7 +117,11 @@ int main() {
   print_sum("linked", pooled);
   replay_graph(plain);
 
-  std::thread other([&] { add<<<count / 64, 64, 0, cudaStreamPerThread>>>(pooled, count); });
+  std::thread other([&] {
+    add<<<count / 64, 64, 0, cudaStreamPerThread>>>(pooled, count);
+    // On a busy card, driver 580 can spin for ever in a thread that ends with work in its stream.
+    cudaStreamSynchronize(cudaStreamPerThread);
+  });
   add<<<count / 64, 64, 0, cudaStreamPerThread>>>(plain, count);
   other.join();
   print_sum("threads", pooled);
