@@ -29,14 +29,17 @@ struct Target {
       put(x, y, make_uint2(pack_halves(color.x, color.y), pack_halves(color.z, color.w)));
     } else if (format == Format::rgba32f) {
       put(x, y, color);
-    } else if (format == Format::r8) {
-      put(x, y, static_cast<unsigned char>(detail::to_unorm8(color.x)));
     } else {
-      put(x, y, color.x);
+      put_one_channel(x, y, color.x);
     }
   }
 
   // The parts of a store, for the wrapper's inner loop.
+
+  KS_DEVICE void put_one_channel(int x, int y, float value) const {
+    if (format == Format::r32f) return put(x, y, value);
+    put(x, y, static_cast<unsigned char>(detail::to_unorm8(value)));
+  }
 
   template <typename Texel>
   KS_DEVICE void put_in_memory(int x, int y, Texel texel) const {

@@ -71,10 +71,13 @@ KS_DEVICE void shade_column(const Launch& launch, const typename Form::Params& p
   const int block_rows = blockDim.y * launch.pixels_per_thread;
   const int top = blockIdx.y * block_rows;
   const int end = ::min(top + block_rows, launch.target.height);
-  // RGBA8 has the most pixels to a byte of bandwidth, so its few instructions of dispatch show.
-  const bool plain_rgba8 = launch.target.format == Format::rgba8 && launch.next == nullptr;
+  // At four bytes a pixel or fewer, the instructions of dispatch take longer than the memory.
+  const Format format = launch.target.format;
+  const bool plain_rgba8 = format == Format::rgba8 && launch.next == nullptr;
   const bool rgba8_to_memory = plain_rgba8 && launch.target.pixels != nullptr;
   const bool rgba8_to_surface = plain_rgba8 && launch.target.pixels == nullptr;
+  const bool one_channel =
+      (format == Format::r32f || format == Format::r8) && launch.next == nullptr;
 #pragma unroll 1
   for (int y = top + threadIdx.y; y < end; y += blockDim.y) {
     const float4 color = Form::template call<Shade>(Pixel(launch, x, y), params);
@@ -82,6 +85,8 @@ KS_DEVICE void shade_column(const Launch& launch, const typename Form::Params& p
       launch.target.put_in_memory(x, y, Target::pack_rgba8(color));
     } else if (rgba8_to_surface) {
       launch.target.put_in_surface(x, y, Target::pack_rgba8(color));
+    } else if (one_channel) {
+      launch.target.put_one_channel(x, y, color.x);
     } else {
       store(launch, x, y, color);
     }
