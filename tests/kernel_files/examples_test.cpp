@@ -84,11 +84,49 @@ Grid blurred(const Grid& from, int dx, int dy) {
           }};
 }
 
+/// The bloom's wall and its four tubes, at time 0.
+Cell neon(Size size, int column, int row) {
+  const double x = (column + 0.5 - size.width / 2.0) / size.height;
+  const double y = centre_of(row, size.height) - 0.5;
+  const auto tube = [&](double distance) {
+    const double t = std::clamp((1 - (std::abs(distance) - 0.003) * size.height) / 2, 0.0, 1.0);
+    return t * t * (3 - 2 * t);
+  };
+  // A polygon's outline is where the nearest of its sides' lines is.
+  const auto polygon = [&](double middle, int sides, double radius, double turn) {
+    double out = 0;
+    for (int side = 0; side < sides; ++side) {
+      const double angle = turn + (2 * side + 1) * std::numbers::pi / sides;
+      out = std::max(out, (x - middle) * std::cos(angle) + (y + 0.06) * std::sin(angle));
+    }
+    return tube(out - radius);
+  };
+  const double course = std::floor(16 * y);
+  const double along = 7 * x + course / 2;
+  const bool is_brick = along - std::floor(along) > 0.04 && 16 * y - course > 0.1;
+  return Cell{0.004, 0.004, 0.008, 0} * (is_brick ? 1 : 0.3) +
+         Cell{9, 0.5, 2.5, 0} * polygon(-0.5, 3, 0.11, 0.52) +
+         Cell{0.4, 5, 10, 0} * tube(std::hypot(x, y + 0.06) - 0.2) +
+         Cell{10, 3.6, 0.3, 0} * polygon(0.5, 4, 0.14, 0.4) +
+         Cell{2.5, 0.9, 10, 0} * tube(y - 0.37 - 0.025 * std::sin(14 * x));
+}
+
+TEST_P(Example, TheBloomsSceneIsFourTubesOnAWall) {
+  // At this size no pixel lies on the edge of a brick, where rounding would decide.
+  constexpr Size size{174, 96};
+  Renderer renderer(machine());
+  renderer.configure({.kernel = "bloom", .size = size});
+  renderer.render();
+  EXPECT_TRUE(
+      agrees(buffer_of(renderer, "scene"), Grid(size, std::bind_front(neon, size)), 3, 1e-3));
+}
+
 TEST_P(Example, TheBloomIsTwoGaussiansOfWhatIsBright) {
   Renderer renderer(machine());
-  renderer.configure({.kernel = "bloom", .size = Size{333, 187}});
+  renderer.configure({.kernel = "bloom", .format = Format::rgba32f, .size = Size{333, 187}});
   renderer.render();
-  const Grid small = shrunk(buffer_of(renderer, "scene"), {84, 47});
+  const Grid scene = buffer_of(renderer, "scene");
+  const Grid small = shrunk(scene, {84, 47});
   const Grid bright(small.size(), [&](int x, int y) -> Cell {
     const Cell& light = small.at(x, y);
     return light * std::max(1 - 1 / std::max({light[0], light[1], light[2]}), 0.0);
@@ -96,7 +134,16 @@ TEST_P(Example, TheBloomIsTwoGaussiansOfWhatIsBright) {
   const Grid glow = blurred(blurred(bright, 1, 0), 0, 1);
   EXPECT_TRUE(agrees(buffer_of(renderer, "glow"), glow, 3, 1e-4));
   const Grid wide = blurred(blurred(shrunk(glow, {21, 12}), 1, 0), 1, 0);
-  EXPECT_TRUE(agrees(buffer_of(renderer, "haze"), blurred(blurred(wide, 0, 1), 0, 1), 3, 1e-4));
+  const Grid haze = blurred(blurred(wide, 0, 1), 0, 1);
+  EXPECT_TRUE(agrees(buffer_of(renderer, "haze"), haze, 3, 1e-4));
+  const Grid picture(scene.size(), [&](int x, int y) {
+    const double u = centre_of(x, 333);
+    const double v = centre_of(y, 187);
+    const Cell& own = scene.at(x, y);
+    return test::tone_mapped(own + 0.7 * glow.sample(u, v) +
+                             haze.sample(u, v) * (0.3 + 80 * std::min(own[2], 0.008)));
+  });
+  EXPECT_TRUE(agrees(Grid(renderer.read_frame()), picture, 3, 5e-4));
 }
 
 /// The fluid's velocity, once it is carried along, swirled and pushed by the jets.
@@ -129,7 +176,7 @@ TEST_P(Example, TheFluidTakesAStepOfStableFluids) {
   constexpr Size cells{67, 39};
   constexpr int frame = 30;
   Renderer renderer(machine());
-  renderer.configure({.kernel = "fluid", .size = Size{265, 155}});
+  renderer.configure({.kernel = "fluid", .format = Format::rgba32f, .size = Size{265, 155}});
   for (int i = 0; i < frame; ++i) renderer.render();
   const Grid velocity = buffer_of(renderer, "velocity");
   const Grid ink = buffer_of(renderer, "ink");
@@ -184,7 +231,17 @@ TEST_P(Example, TheFluidTakesAStepOfStableFluids) {
     }
     return color;
   });
-  EXPECT_TRUE(agrees(buffer_of(renderer, "ink"), carried, 3, 5e-4));
+  const Grid new_ink = buffer_of(renderer, "ink");
+  EXPECT_TRUE(agrees(new_ink, carried, 3, 5e-4));
+  const Grid picture(ink.size(), [&](int x, int y) -> Cell {
+    const auto depth = [&](int offset) {
+      const Cell& color = new_ink.at(x + offset, y + offset);
+      return std::sqrt(std::hypot(color[0], color[1], color[2]));
+    };
+    const double relief = std::clamp(0.003 * 155 * (depth(1) - depth(-1)), -0.35, 0.5);
+    return 1.0 - Cell{0.985, 0.98, 0.955, 0} * std::exp(new_ink.at(x, y) * (-1.2 * (1 + relief)));
+  });
+  EXPECT_TRUE(agrees(Grid(renderer.read_frame()), picture, 3, 1e-4));
 }
 
 TEST_P(Example, ADragStirsTheFluid) {

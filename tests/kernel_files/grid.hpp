@@ -60,10 +60,19 @@ inline double centre_of(int pixel, int count) {
   return (pixel + 0.5) / count;
 }
 
-inline Grid buffer_of(const Renderer& renderer, const std::string& name) {
+inline Image image_of(const Renderer& renderer, const std::string& buffer) {
   const std::vector<ShownBuffer>& all = renderer.runner().buffers();
-  return Grid(renderer.runner().read_buffer(
-      all.at(std::ranges::find(all, name, &ShownBuffer::name) - all.begin())));
+  return renderer.runner().read_buffer(
+      all.at(std::ranges::find(all, buffer, &ShownBuffer::name) - all.begin()));
+}
+
+inline Grid buffer_of(const Renderer& renderer, const std::string& name) {
+  return Grid(image_of(renderer, name));
+}
+
+/// How the examples bring linear light to a screen.
+inline Cell tone_mapped(const Cell& light) {
+  return std::pow(1.0 - std::exp(-light), 1 / 2.2);
 }
 
 /// In the first `channels`. A reference of nothing but zeros would prove nothing, so it fails.
