@@ -34,7 +34,7 @@ double gpu_total_us(const Figures& figures) {
 }
 
 double sum_error(const Figures& figures) {
-  return std::abs(gpu_total_us(figures) / figures.frame_us.median - 1) * 100;
+  return (gpu_total_us(figures) / figures.frame_us.median - 1) * 100;
 }
 
 void add_row(TextTable& table, const std::string& name, const Figures& figures) {
@@ -63,7 +63,7 @@ void measure_clocks(Machine& machine, Scoreboard& score) {
     Scene scene = load_scene({.path = std::string(path.name), .in_flight = 1}, machine.cuda());
     const Figures plain = measure(machine, scene);
     add_row(gradient, scene.settings.path, plain);
-    worst_sum = std::max(worst_sum, sum_error(plain));
+    worst_sum = std::max(worst_sum, std::abs(sum_error(plain)));
 
     scene.program = std::make_shared<Program>(ProgramInfo{.name = "spin"}, plan_spin);
     for (const int in_flight : {1, 3}) {

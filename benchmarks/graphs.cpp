@@ -70,9 +70,14 @@ void measure_graphs(Machine& machine, Scoreboard& score) {
   print_table("heat.cu's 51 launches", table);
   score.at_most("CPU time for heat.cu as a graph, against one by one",
                 as_graph.cpu_us / singly.cpu_us, 0.15);
-  settings.in_flight = 1;
-  score.at_most("heat.cu's GPU stages summed, off the frame time by",
-                stage_sum_error(machine, load_scene(settings, machine.cuda())), 5, "%");
+  // With one in flight, the GPU idles while the CPU plans, and no stage counts that.
+  for (const int in_flight : {3, 1}) {
+    settings.in_flight = in_flight;
+    const double error = stage_sum_error(machine, load_scene(settings, machine.cuda()));
+    score.at_most(fmt::format("heat.cu's GPU stages summed, {} the frame time by ({} in flight)",
+                              error < 0 ? "under" : "over", in_flight),
+                  std::abs(error), 5, "%");
+  }
 }
 
 }  // namespace ks

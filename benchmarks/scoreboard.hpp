@@ -33,7 +33,7 @@ void print_table(const std::string& heading, const TextTable& table);
 
 struct Scene;
 
-/// How far the GPU's stages, summed, are off the time of a frame, in percent.
+/// How far the GPU's stages, summed, are over the time of a frame, in percent.
 double stage_sum_error(Machine& machine, const Scene& scene);
 
 // The benchmark's parts, one to a file. Each prints its own figures, and scores its targets.
