@@ -98,8 +98,12 @@ TEST_F(Probes, WeighInstructionsAsTheAssemblerExpandsThem) {
 TEST_F(Probes, MarkOnlyTheLineInDoublePrecision) {
   for (const int architecture : {75, 120}) {
     probe(folder.write("k.cu", long_loops), architecture);
-    for (const LineCost& line : lines()) EXPECT_EQ(line.is_double, line.where.line == 5);
-    EXPECT_EQ(lines().at(0).where.line, 5);  // with all of sin, and its slow path
+    std::map<int, std::uint64_t> counts;
+    for (const LineCost& line : lines()) {
+      EXPECT_EQ(line.is_double, line.where.line == 5);
+      counts[line.where.line] = line.instructions;
+    }
+    EXPECT_GT(counts[5], 100) << "all of sin, with its slow path";
   }
 }
 
