@@ -70,7 +70,7 @@ void measure_graphs(Machine& machine, Scoreboard& score) {
   print_table("heat.cu's 51 launches", table);
   score.at_most("CPU time for heat.cu as a graph, against one by one",
                 as_graph.cpu_us / singly.cpu_us, 0.15);
-  // With one in flight, the GPU idles while the CPU plans, and no stage counts that.
+  // With one in flight, the GPU can idle while the CPU plans, which no stage counts.
   for (const int in_flight : {3, 1}) {
     settings.in_flight = in_flight;
     const double error = stage_sum_error(machine, load_scene(settings, machine.cuda()));

@@ -119,7 +119,7 @@ int main() {
 
   std::thread other([&] {
     add<<<count / 64, 64, 0, cudaStreamPerThread>>>(pooled, count);
-    // On a busy card, driver 580 can spin for ever in a thread that ends with work in its stream.
+    // Without this wait, the thread has hung at its end on a busy card, with driver 580.
     cudaStreamSynchronize(cudaStreamPerThread);
   });
   add<<<count / 64, 64, 0, cudaStreamPerThread>>>(plain, count);

@@ -103,7 +103,7 @@ TEST_F(Probes, MarkOnlyTheLineInDoublePrecision) {
       EXPECT_EQ(line.is_double, line.where.line == 5);
       counts[line.where.line] = line.instructions;
     }
-    EXPECT_GT(counts[5], 100) << "all of sin, with its slow path";
+    EXPECT_GT(counts[5], 180) << "all of sin, with its slow path";
   }
 }
 

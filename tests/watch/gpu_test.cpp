@@ -117,7 +117,7 @@ int main() {
 })");
   const Watched run(sandbox, {}, {"k.cu", "--frame-kernel", "step"});
   EXPECT_EQ(run.out, "42 0") << run.err;
-  EXPECT_THAT(run.err, testing::ContainsRegex("step is (faster|slower|the same|too noisy)"));
+  EXPECT_THAT(run.err, testing::ContainsRegex("step is (faster|slower|the same)"));
 }
 
 TEST_F(WatchOnGpu, TriesOtherBlocksAndLeavesNoTrace) {
