@@ -1,10 +1,10 @@
-// The vulkan path on a card. The guards come first, and no real kernel runs unless they pass.
+// The vulkan path on a card. The guard comes first, and no real kernel runs unless it passes.
 #include <gmock/gmock.h>
 
 #include "bench/session.hpp"
 #include "image/image_file.hpp"
 #include "os/process.hpp"
-#include "program/vulkan/guards.hpp"
+#include "program/vulkan/guard.hpp"
 #include "render/verify.hpp"
 #include "support/environment.hpp"
 #include "support/kernel_folder.hpp"
@@ -31,16 +31,12 @@ class VulkanOnGpu : public OnMachine {
   }
 };
 
-class VulkanGuard : public VulkanOnGpu, public testing::WithParamInterface<vulkan::Use> {};
+using VulkanGuard = VulkanOnGpu;
 
-TEST_P(VulkanGuard, Passes) {
-  vulkan::Guards(machine().context().vulkan_queue(), machine().cuda()->architecture)
-      .require(GetParam());
+TEST_F(VulkanGuard, Passes) {
+  vulkan::Guard guard(machine().context().vulkan_queue(), machine().cuda()->architecture);
+  EXPECT_NO_THROW(guard.require());
 }
-
-INSTANTIATE_TEST_SUITE_P(, VulkanGuard,
-                         testing::Values(vulkan::Use::arguments, vulkan::Use::tables,
-                                         vulkan::Use::stack));
 
 TEST_F(VulkanOnGpu, DrawsWhatCudaDrawsInEveryFormat) {
   for (const FormatInfo& format : all_formats()) expect_as_on_cuda({.format = format.format}, 5);
@@ -86,8 +82,8 @@ TEST_F(VulkanOnGpu, BenchHasItsStagesAndNoHandOver) {
 }
 
 TEST_F(VulkanOnGpu, TheLibrarysExampleDrawsItsPicture) {
-  vulkan::Guards(machine().context().vulkan_queue(), machine().cuda()->architecture)
-      .require(vulkan::Use::arguments);
+  vulkan::Guard(machine().context().vulkan_queue(), machine().cuda()->architecture)
+      .require();
   const TemporaryFolder folder;
   const std::string cubin = folder / "rings.cubin";
   const ProcessResult compiled =

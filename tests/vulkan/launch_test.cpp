@@ -3,7 +3,7 @@
 
 #include "compile/compile.hpp"
 #include "gpu/vulkan_buffer.hpp"
-#include "kernels/vulkan/guards.hpp"
+#include "kernels/vulkan/guard.hpp"
 #include "program/catalogue.hpp"
 #include "program/vulkan/code.hpp"
 #include "support/errors.hpp"
@@ -15,34 +15,25 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using vulkan::Guard;
-using vulkan::GuardReport;
-using vulkan::Use;
+using vulkan::GuardArguments;
 
 constexpr int architecture = 89;
 
 class VulkanLaunches : public OnStandInVulkan {
  protected:
-  /// A driver that gives the guards' kernels this, and for which touching it works.
-  void answer_guards_with(const std::function<unsigned long long(const NotedLaunch&)>& given) {
-    on_launch = [this, given](const NotedLaunch& launch) {
+  /// Does the work of the guard's kernel.
+  void pass_guard() {
+    on_launch = [this](const NotedLaunch& launch) {
       if (launch.symbol != "kernelscope_guard") return;
-      ASSERT_EQ(launch.arguments.size(), sizeof(Guard));
-      const auto guard = launch.argument_at<Guard>(0);
-      ASSERT_EQ(guard.first ^ guard.report, guard.last);
-      const GuardReport report{given(launch), guard.touches != 0 ? vulkan::guard_answer : 0};
+      ASSERT_EQ(launch.arguments.size(), sizeof(GuardArguments));
+      const auto given = launch.argument_at<GuardArguments>(0);
+      ASSERT_EQ(given.first ^ given.report, given.last);
+      const std::array report{launch.grid[0], launch.block[0]};
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      const auto place = queue->locate(reinterpret_cast<const void*>(guard.report));
+      const auto place = queue->locate(reinterpret_cast<const void*>(given.report));
       KS_VK(queue->api(), vkCmdUpdateBuffer)(launch.commands, place.buffer, place.offset,
-                                             sizeof report, &report);
+                                             sizeof report, report.data());
     };
-  }
-
-  /// The first two launches try the arguments. The number fits each of the other uses.
-  void pass_guards() {
-    answer_guards_with([](const NotedLaunch& launch) {
-      return launches.size() <= 2 ? launch.grid[0] * 1000 + launch.block[0] : 1 << 20;
-    });
   }
 
   ProgramInfo describe(const std::string& text) {
@@ -101,9 +92,9 @@ TEST_F(VulkanLaunches, NoKernelWithSharedMemoryIsLaunched) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     out[y * width + x] = row[threadIdx.x];
   })");
-  vulkan::Guards guards(*queue, architecture);
-  pass_guards();
-  EXPECT_THAT([&] { vulkan::Code(info, guards); }, fails_with("uses shared memory"));
+  vulkan::Guard guard(*queue, architecture);
+  pass_guard();
+  EXPECT_THAT([&] { vulkan::Code(info, guard); }, fails_with("uses shared memory"));
   EXPECT_THAT(launches, testing::IsEmpty());
 }
 
@@ -114,37 +105,13 @@ TEST_F(VulkanLaunches, TheShippedFilesFit) {
   }
 }
 
-TEST_F(VulkanLaunches, EachGuardHasTheUseThatItTries) {
-  const auto uses = [](const char* macro) {
-    const Compiled code = vulkan::compile_own("guards", "kernelscope_guard", architecture, {macro});
-    EXPECT_EQ(code.compiler, Compiler::nvrtc);
-    EXPECT_EQ(code.module->variables.contains("guard_table"),
-              macro == std::string("KS_TRY_TABLES"));
-    return vulkan::uses_of(code, "kernelscope_guard");
-  };
-  EXPECT_THAT(uses("KS_TRY_ARGUMENTS"), ElementsAre(Use::arguments));
-  EXPECT_THAT(uses("KS_TRY_TABLES"), ElementsAre(Use::arguments, Use::tables));
-  EXPECT_THAT(uses("KS_TRY_STACK"), ElementsAre(Use::arguments, Use::stack));
-}
-
 TEST_F(VulkanLaunches, NothingRunsWhereArgumentsDoNotArrive) {
-  vulkan::Guards guards(*queue, architecture);
+  vulkan::Guard guard(*queue, architecture);
   for (int attempt = 0; attempt < 2; ++attempt) {
-    EXPECT_THAT([&] { vulkan::Code(find_builtin("ripple")->info(), guards); },
+    EXPECT_THAT([&] { vulkan::Code(find_builtin("gradient")->info(), guard); },
                 fails_with("could not give a kernel its arguments"));
   }
   EXPECT_EQ(launches.size(), 1U);
-}
-
-TEST_F(VulkanLaunches, WhatLooksWrongIsNeverTouched) {
-  vulkan::Guards guards(*queue, architecture);
-  pass_guards();
-  const vulkan::Code gradient(find_builtin("gradient")->info(), guards);
-  EXPECT_EQ(launches.size(), 2U) << "it needs no more than its arguments";
-  answer_guards_with([](const NotedLaunch&) { return 0; });
-  EXPECT_THAT([&] { vulkan::Code(find_builtin("ripple")->info(), guards); }, fails_with("tables"));
-  ASSERT_EQ(launches.size(), 3U);
-  EXPECT_EQ(launches.back().argument_at<Guard>(0).touches, 0U);
 }
 
 TEST_F(VulkanLaunches, ArgumentsAreLaidOutAsTheKernelReadsThem) {
@@ -152,9 +119,9 @@ TEST_F(VulkanLaunches, ArgumentsAreLaidOutAsTheKernelReadsThem) {
       describe(R"(__global__ void k(char c, float* out, short s, float4 v, int width) {
     out[(blockIdx.y * blockDim.y + threadIdx.y) * width + blockIdx.x * blockDim.x + threadIdx.x] = c + s + v.w;
   })");
-  vulkan::Guards guards(*queue, architecture);
-  pass_guards();
-  const vulkan::Code code(info, guards);
+  vulkan::Guard guard(*queue, architecture);
+  pass_guard();
+  const vulkan::Code code(info, guard);
   const VulkanBuffer memory(*queue, 1000);
   Value pointer = Value::of(memory.shared() + 24);
   pointer.refer(0, 0);

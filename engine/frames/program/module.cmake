@@ -6,7 +6,7 @@ list(TRANSFORM examples PREPEND "${folder}/")
 ks_embed(ks_program builtin_sources "${PROJECT_SOURCE_DIR}/kernels" ${KS_BUILTIN_SOURCES})
 ks_embed(ks_program example_sources "${folder}" ${examples} "${folder}/starter.cu")
 ks_embed(ks_program vulkan_sources "${PROJECT_SOURCE_DIR}/kernels/vulkan"
-  "${PROJECT_SOURCE_DIR}/kernels/vulkan/guards.cu" "${PROJECT_SOURCE_DIR}/kernels/vulkan/guards.hpp"
+  "${PROJECT_SOURCE_DIR}/kernels/vulkan/guard.cu" "${PROJECT_SOURCE_DIR}/kernels/vulkan/guard.hpp"
   "${CMAKE_CURRENT_LIST_DIR}/ported/convert.cu" "${CMAKE_CURRENT_LIST_DIR}/ported/convert.hpp")
 
 add_executable(kernelscope_describe "${PROJECT_SOURCE_DIR}/kernels/describe.cpp")

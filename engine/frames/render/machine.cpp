@@ -59,11 +59,11 @@ const std::optional<std::string>& Machine::why_unavailable(const PathInfo& path)
 
 std::shared_ptr<const vulkan::Code> Machine::load_into_vulkan(const ProgramInfo& program) {
   const PathInfo& path = find_path("vulkan");
-  if (!guards_ && !why_unavailable(path)) probes_[path.name] = probe_path(path, context_, clock_);
+  if (!guard_ && !why_unavailable(path)) probes_[path.name] = probe_path(path, context_, clock_);
   if (const auto& reason = why_unavailable(path)) fail("{}", *reason);
-  if (!guards_)
-    guards_ = std::make_shared<vulkan::Guards>(context_.vulkan_queue(), cuda()->architecture);
-  return std::make_shared<vulkan::Code>(program, *guards_);
+  if (!guard_)
+    guard_ = std::make_shared<vulkan::Guard>(context_.vulkan_queue(), cuda()->architecture);
+  return std::make_shared<vulkan::Code>(program, *guard_);
 }
 
 std::optional<std::string> Machine::why_cannot_run(const ProgramInfo& program,

@@ -13,7 +13,7 @@ namespace ks {
 struct ProgramInfo;
 namespace vulkan {
 class Code;
-class Guards;
+class Guard;
 }  // namespace vulkan
 
 /// What all renderers in the current GL context share, and what is known of that machine.
@@ -50,7 +50,7 @@ class Machine : Immovable {
   StageClock clock_;
   Presenter presenter_;
   std::map<std::string_view, std::optional<std::string>> probes_;
-  std::shared_ptr<vulkan::Guards> guards_;
+  std::shared_ptr<vulkan::Guard> guard_;
   std::optional<double> copy_gb_per_s_;
   std::set<std::string> warnings_;
 };

@@ -23,27 +23,27 @@ std::vector<std::byte> translated(const Value& argument, const VulkanQueue& queu
 
 }  // namespace
 
-Code::Code(const ProgramInfo& info, Guards& guards) : queue_(guards.queue()) {
+Code::Code(const ProgramInfo& info, Guard& guard) : queue_(guard.queue()) {
   if (!info.why_not_in_vulkan.empty()) fail("{}", info.why_not_in_vulkan);
   if (!info.compiled) {
     // A built-in kernel's machine code is inside this program, where only CUDA can get at it.
-    const auto code = describe_kernel(info.name, {}, guards.architecture()).compiled;
-    load(*code, {{"built-in " + info.name, code->lowered_names.at(0)}}, guards);
+    const ProgramInfo file = describe_kernel(info.name, {}, guard.architecture());
+    if (!file.why_not_in_vulkan.empty()) fail("{}", file.why_not_in_vulkan);
+    const auto& code = file.compiled;
+    load(*code, {{"built-in " + info.name, code->lowered_names.at(0)}}, guard);
     return;
   }
   std::map<std::string, std::string> symbols;
   for (const std::string& symbol : kernels_of(info)) symbols[symbol] = symbol;
-  load(*info.compiled, symbols, guards);
+  load(*info.compiled, symbols, guard);
   if (!info.analysis) return;
-  const Compiled convert = compile_own("convert", "ks::ported::convert", guards.architecture());
-  load(convert, {{"built-in convert", convert.lowered_names.at(0)}}, guards);
+  const Compiled convert = compile_own("convert", "ks::ported::convert", guard.architecture());
+  load(convert, {{"built-in convert", convert.lowered_names.at(0)}}, guard);
 }
 
 void Code::load(const Compiled& code, const std::map<std::string, std::string>& symbols,
-                Guards& guards) {
-  for (const auto& [key, symbol] : symbols) {
-    for (const Use use : uses_of(code, symbol)) guards.require(use);
-  }
+                Guard& guard) {
+  guard.require();
   const VulkanApi& api = queue_.api();
   VulkanModule& module = modules_.emplace_back(api.device, KS_VK(api, vkGetDeviceProcAddr),
                                                code.binary.data(), code.binary.size());

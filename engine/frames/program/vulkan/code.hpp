@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "program/pass.hpp"
-#include "program/vulkan/guards.hpp"
+#include "program/vulkan/guard.hpp"
 #include "ptx/model.hpp"
 
 namespace ks::vulkan {
@@ -13,9 +13,8 @@ namespace ks::vulkan {
 /// A program's kernels in Vulkan. It records the passes that CUDA would otherwise launch.
 class Code : Immovable {
  public:
-  /// Throws unless the driver has passed the guard of every use that the kernels make. The guards'
-  /// queue outlives this.
-  Code(const ProgramInfo& info, Guards& guards);
+  /// Throws unless the kernels fit and the driver passes the guard, whose queue outlives this.
+  Code(const ProgramInfo& info, Guard& guard);
   /// It waits for the queue.
   ~Code() { queue_.finish_quietly(); }
 
@@ -32,7 +31,7 @@ class Code : Immovable {
   };
 
   void load(const Compiled& code, const std::map<std::string, std::string>& symbols,
-            Guards& guards);
+            Guard& guard);
   void record(const Pass& pass) const;
 
   VulkanQueue& queue_;

@@ -3,7 +3,7 @@
 #include <kernelscope/vulkan.hpp>
 
 #include "compile/compile.hpp"
-#include "kernels/vulkan/guards.hpp"
+#include "kernels/vulkan/guard.hpp"
 #include "ported/analysis.hpp"
 #include "ptx/reach.hpp"
 
@@ -56,7 +56,11 @@ std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
   for (const PtxFunction* function : reach.functions) {
     for (const PtxInstruction& each : function->instructions) {
       if (each.is({"alloca", "trap", "brkpt"})) return "has the instruction " + each.operation;
+      if (each.is({"bar", "barrier"}) && !each.has("warp")) return "waits for its block";
     }
+  }
+  if (!reach.variables.empty() || code.figures_of(kernel.name).stack_bytes > 0) {
+    return "needs a table or a stack, as sinf and local arrays do";
   }
   if (kernel.needs_clusters) return "needs clusters";
   std::size_t bytes = 0;
@@ -65,7 +69,7 @@ std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
       return "has an argument that is aligned to over 16 bytes";
     bytes = round_up(bytes, each.alignment) + each.bytes;
   }
-  return bytes > sizeof(Guard) ? fmt::format("has over {} bytes of arguments", sizeof(Guard)) : "";
+  return bytes > sizeof(GuardArguments) ? fmt::format("has over {} bytes of arguments", sizeof(GuardArguments)) : "";
 }
 
 /// A ks::Target has stores to a surface too, but they do not run when it is given a pointer.
@@ -97,19 +101,6 @@ std::string why_unfit(const ProgramInfo& info) {
     if (!obstacle.empty()) return because(obstacle);
   }
   return "";
-}
-
-std::set<Use> uses_of(const Compiled& code, const std::string& symbol) {
-  const Reach reach(*code.module, *code.module->find(symbol));
-  std::set<Use> uses{Use::arguments};
-  if (!reach.variables.empty()) uses.insert(Use::tables);
-  if (code.figures_of(symbol).stack_bytes > 0) uses.insert(Use::stack);
-  for (const PtxFunction* function : reach.functions) {
-    for (const PtxInstruction& instruction : function->instructions) {
-      if (instruction.has("local")) uses.insert(Use::stack);
-    }
-  }
-  return uses;
 }
 
 }  // namespace ks::vulkan
