@@ -73,14 +73,16 @@ __global__ void __launch_bounds__(area_threads)
 }
 
 const void* area_wide_kernel(SampleType type) {
-  using enum SampleType;
   switch (type) {
-    case uint8: return reinterpret_cast<const void*>(downsample_area_wide<uint8>);
-    case uint16: return reinterpret_cast<const void*>(downsample_area_wide<uint16>);
-    case float16: return reinterpret_cast<const void*>(downsample_area_wide<float16>);
-    case float32: break;
+    case SampleType::uint8:
+      return reinterpret_cast<const void*>(downsample_area_wide<SampleType::uint8>);
+    case SampleType::uint16:
+      return reinterpret_cast<const void*>(downsample_area_wide<SampleType::uint16>);
+    case SampleType::float16:
+      return reinterpret_cast<const void*>(downsample_area_wide<SampleType::float16>);
+    case SampleType::float32: break;
   }
-  return reinterpret_cast<const void*>(downsample_area_wide<float32>);
+  return reinterpret_cast<const void*>(downsample_area_wide<SampleType::float32>);
 }
 
 }  // namespace ks::downsample

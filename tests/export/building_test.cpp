@@ -1,6 +1,7 @@
 // Exported projects are really built, and on a GPU they are compared with `render`.
 #include <gmock/gmock.h>
 
+#include "compile/toolkit.hpp"
 #include "gpu/cuda_device.hpp"
 #include "image/image_file.hpp"
 #include "os/files.hpp"
@@ -38,6 +39,9 @@ const Words ported{
     "--set=mode=inverted",
     "--set=rate=0.9",
     "--set=light.power=1.5"};
+
+const Words box{"--kernel=downsample", "--set=filter=box", "--input=in.png", "--size=5x3"};
+const Words wide{"--kernel=downsample", "--size=2x700"};
 
 class Project : public testing::Test {
  protected:
@@ -84,15 +88,24 @@ TEST_F(Project, BuildsWithNoFlags) {
   }
 }
 
+TEST_F(Project, EveryDownsampleKernelCompilesAsCpp17) {
+  std::string unit;
+  for (const auto& file : fs::directory_iterator(test::source_folder() / "kernels/downsample")) {
+    if (file.path().extension() == ".cu") unit += "#include \"" + file.path().string() + "\"\n";
+  }
+  ASSERT_THAT(unit, testing::HasSubstr("area_wide.cu"));
+  write_file(sandbox / "all.cu", unit);
+  EXPECT_NO_THROW(run({find_toolkit_program("nvcc").value(), "-std=c++17", "-ptx", "all.cu",
+                       "--expt-relaxed-constexpr", "-I", test::source_folder(), "-I",
+                       test::source_folder() / "kernels/include"}));
+}
+
 TEST_F(Project, DrawsWhatRenderDraws) {
   if (const auto reason = why_no_cuda()) GTEST_SKIP() << "needs a GPU: " << *reason;
   const char* display = std::getenv("DISPLAY");
   if (display == nullptr) GTEST_SKIP() << "needs a display";
   sandbox.options.environment["DISPLAY"] = display;
   const Words unchecked{"unchecked.cu.in", "--entry", "rows", "--size", "100x50"};
-  const Words box{"--kernel", "downsample", "--set",  "filter=box",
-                  "--input",  "in.png",     "--size", "5x3"};
-  const Words wide{"--kernel", "downsample", "--size", "2x700"};
   for (const Words& options : {pixels, passes, ported, unchecked, box, wide}) {
     export_and_build(options);
     run({sandbox / "build/viewer", "--frames", "3", "--fps", "10", "-o", "own.npy"});
