@@ -9,6 +9,7 @@
 #include "support/environment.hpp"
 #include "support/kernel_folder.hpp"
 #include "support/on_machine.hpp"
+#include "vulkan/small_arrays.hpp"
 
 namespace ks::test {
 namespace {
@@ -42,8 +43,15 @@ TEST_F(VulkanOnGpu, DrawsWhatCudaDrawsInEveryFormat) {
   for (const FormatInfo& format : all_formats()) expect_as_on_cuda({.format = format.format}, 5);
 }
 
+TEST_F(VulkanOnGpu, TablesAndSmallArraysGiveTheSameValues) {
+  KernelFolder folder;
+  expect_as_on_cuda(
+      {.kernel = folder.write("k.cu", small_arrays_kernel), .format = Format::rgba32f}, 1);
+}
+
 TEST_F(VulkanOnGpu, RunsTheShippedKernels) {
-  for (const char* kernel : {"image", "ripple", "mandelbrot", "life", "fluid", "bloom", "volume"}) {
+  for (const char* kernel : {"image", "ripple", "silk", "mandelbrot", "life", "reaction-diffusion",
+                             "path-tracer", "fluid", "bloom", "sdf", "volume"}) {
     expect_as_on_cuda({.kernel = kernel}, 5);
   }
 }
@@ -82,8 +90,7 @@ TEST_F(VulkanOnGpu, BenchHasItsStagesAndNoHandOver) {
 }
 
 TEST_F(VulkanOnGpu, TheLibrarysExampleDrawsItsPicture) {
-  vulkan::Guard(machine().context().vulkan_queue(), machine().cuda()->architecture)
-      .require();
+  vulkan::Guard(machine().context().vulkan_queue(), machine().cuda()->architecture).require();
   const TemporaryFolder folder;
   const std::string cubin = folder / "rings.cubin";
   const ProcessResult compiled =

@@ -6,8 +6,11 @@
 #include "kernels/vulkan/guard.hpp"
 #include "program/catalogue.hpp"
 #include "program/vulkan/code.hpp"
+#include "ptx/reach.hpp"
+#include "ptx/stackless.hpp"
 #include "support/errors.hpp"
 #include "support/kernel_folder.hpp"
+#include "vulkan/small_arrays.hpp"
 #include "vulkan/stand_in.hpp"
 
 namespace ks::test {
@@ -61,6 +64,8 @@ TEST_F(VulkanLaunches, ThePtxSaysWhichKernelsFit) {
                       "v = f(p.x)"),
               HasSubstr("is recursive"));
   EXPECT_THAT(why_not("", "if (p.x < 0) __trap()"), HasSubstr("instruction trap"));
+  EXPECT_THAT(why_not("", "__syncthreads()"), HasSubstr("waits for its block"));
+  EXPECT_EQ(why_not("", "__syncwarp()"), "");
   const auto ported = [&](const char* arguments, const char* statement) {
     return describe(
                fmt::format(
@@ -98,10 +103,63 @@ TEST_F(VulkanLaunches, NoKernelWithSharedMemoryIsLaunched) {
   EXPECT_THAT(launches, testing::IsEmpty());
 }
 
-TEST_F(VulkanLaunches, TheShippedFilesFit) {
-  for (const char* name :
-       {"life", "reaction-diffusion", "fluid", "bloom", "sdf", "volume", "path-tracer"}) {
-    EXPECT_EQ(describe_kernel(name, {}, architecture).why_not_in_vulkan, "") << name;
+TEST_F(VulkanLaunches, OnlyASmallArrayOfWordsThatStaysInItsFunctionFits) {
+  const auto with_array = [&](const char* type, int count, const char* value) {
+    return why_not(
+        "__device__ __noinline__ float at(float* a, int i) { return a[i]; }",
+        fmt::format("{0} a[{1}] = {{}}; a[p.x % {1}] = v; const int i = p.y % {1}; v = {2}", type,
+                    count, value));
+  };
+  EXPECT_EQ(with_array("float", 16, "a[i]"), "");
+  EXPECT_EQ(with_array("double", 8, "a[i]"), "");
+  EXPECT_THAT(with_array("float", 17, "a[i]"), HasSubstr("local array"));
+  EXPECT_THAT(with_array("char", 16, "a[i]"), HasSubstr("local array"));
+  EXPECT_THAT(with_array("float", 4, "at(a, i)"), HasSubstr("local array"));
+}
+
+TEST_F(VulkanLaunches, TheShippedKernelsLoad) {
+  vulkan::Guard guard(*queue, architecture);
+  pass_guard();
+  for (const char* name : {"ripple", "silk", "life", "reaction-diffusion", "fluid", "bloom", "sdf",
+                           "volume", "path-tracer"}) {
+    EXPECT_NO_THROW(vulkan::Code(describe_kernel(name, {}, architecture), guard)) << name;
+  }
+}
+
+TEST_F(VulkanLaunches, StacklessCodeHasNoStackAndNoVariables) {
+  for (const int card : {75, 89, 120}) {
+    SCOPED_TRACE(card);
+    const ProgramInfo info = describe_kernel(folder.write("k.cu", small_arrays_kernel), {}, card);
+    ASSERT_EQ(info.why_not_in_vulkan, "");
+    const std::string symbol = *vulkan::kernels_of(info).begin();
+    const PtxModule& before = *info.compiled->module;
+    ASSERT_GT(info.compiled->figures_of(symbol).stack_bytes, 0);
+    std::map<std::string, std::uint64_t> tables;
+    for (const std::string& name : Reach(before, *before.find(symbol)).variables) {
+      tables[name] = 0xabcd00000000;
+    }
+    ASSERT_EQ(tables.size(), 3U);
+    // The first bits of 2/pi come last.
+    EXPECT_THAT(before.variables.at("__cudart_i2opi_f").contents,
+                testing::AllOf(testing::SizeIs(24), testing::EndsWith("\x6e\x83\xf9\xa2")));
+
+    const Compiled after =
+        assemble({.source = *info.file, .architecture = card}, make_stackless(before, tables));
+    ASSERT_TRUE(after.succeeded()) << after.log;
+    EXPECT_GT(after.figures_of(symbol).registers, 0);
+    EXPECT_EQ(after.figures_of(symbol).stack_bytes, 0);
+    EXPECT_THAT(Reach(*after.module, *after.module->find(symbol)).variables, testing::IsEmpty());
+  }
+}
+
+TEST_F(VulkanLaunches, ThePathsOwnKernelsNeedNoNvccAndNoStack) {
+  for (const auto& [file, kernel] :
+       {std::pair{"guard", "kernelscope_guard"}, {"convert", "ks::ported::convert"}}) {
+    const Compiled code = vulkan::compile_own(file, kernel, architecture);
+    EXPECT_EQ(code.compiler, Compiler::nvrtc) << file;
+    const KernelFigures figures = code.figures_of(code.lowered_names.at(0));
+    EXPECT_GT(figures.registers, 0) << code.log;
+    EXPECT_EQ(figures.stack_bytes, 0) << file;
   }
 }
 

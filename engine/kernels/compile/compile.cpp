@@ -228,6 +228,19 @@ Compiled compile_for_cuda(const CompileRequest& request) {
       });
 }
 
+Compiled assemble(const CompileRequest& request, const std::string& ptx) {
+  const auto nvcc = find_toolkit_program("nvcc");
+  if (!nvcc) {
+    fail(
+        "cannot assemble '{}': nvcc was not found; install the CUDA Toolkit {}, or set CUDA_HOME "
+        "to it",
+        request.source.file.filename().string(), KS_CUDA_MAJOR_VERSION);
+  }
+  Compiled output{.compiler = Compiler::nvcc, .compiler_name = "nvcc", .ptx = ptx};
+  run_assembler(*nvcc, request, TemporaryFolder().path(), output);
+  return with_output_read(std::move(output), request.source);
+}
+
 Compiled compile_for_cpu(const CompileRequest& request) {
   const std::vector<std::string> command = host_compiler();
   if (command.empty()) {

@@ -60,6 +60,9 @@ struct Compiled {
 /// word. Throws only when cancelled, or when there is no compiler. Safe from any thread.
 Compiled compile_for_cuda(const CompileRequest& request);
 
+/// Machine code for PTX that was made from the request's, with its flags. It needs nvcc.
+Compiled assemble(const CompileRequest& request, const std::string& ptx);
+
 /// A shared object with debug information, from the system's C++ compiler. Of the request, it takes
 /// the source (without its CUDA flags), the added code and the stop token.
 Compiled compile_for_cpu(const CompileRequest& request);

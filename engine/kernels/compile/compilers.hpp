@@ -41,6 +41,9 @@ std::vector<std::string> nvcc_command(const std::filesystem::path& nvcc,
                                       Product product = Product::code);
 Compiled run_nvcc(const std::filesystem::path& nvcc, const CompileRequest& request,
                   const HeaderFolders& folders, Product product);
+/// From the output's PTX to its cubin, in `folder`. It adds to the log.
+void run_assembler(const std::filesystem::path& nvcc, const CompileRequest& request,
+                   const std::filesystem::path& folder, Compiled& output);
 
 /// The program and any arguments that $CXX gives it; empty where there is no C++ compiler.
 std::vector<std::string> host_compiler();

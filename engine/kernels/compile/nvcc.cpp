@@ -108,6 +108,16 @@ std::vector<std::string> nvcc_command(const fs::path& nvcc, const CompileRequest
   return command;
 }
 
+void run_assembler(const fs::path& nvcc, const CompileRequest& request, const fs::path& folder,
+                   Compiled& output) {
+  std::vector<std::string> command = nvcc_command(nvcc, request);
+  command.insert(command.end(), {"-cubin", "unit.ptx", "-o", "unit.cubin", "-Xptxas=-v"});
+  write_file(folder / "unit.ptx", output.ptx);
+  if (run_compiler(command, folder, request.cancel, output.log)) {
+    output.binary = read_file(folder / "unit.cubin", max_output_bytes);
+  }
+}
+
 Compiled run_nvcc(const fs::path& nvcc, const CompileRequest& request, const HeaderFolders& folders,
                   Product product) {
   Stage stage;
@@ -116,7 +126,6 @@ Compiled run_nvcc(const fs::path& nvcc, const CompileRequest& request, const Hea
              translation_unit(request, product) + name_variables(request.name_expressions));
 
   std::vector<std::string> to_ptx = nvcc_command(nvcc, request, product);
-  std::vector<std::string> to_cubin = to_ptx;
   const std::string own = stage.link_to(own_headers_folder());
   to_ptx.insert(to_ptx.end(), {"-ptx", "kernelscope-unit.cu", "-o", "unit.ptx",
                                "-I" + own + "/include", "-Xcompiler=-imacros,kernelscope-defines.h",
@@ -125,7 +134,6 @@ Compiled run_nvcc(const fs::path& nvcc, const CompileRequest& request, const Hea
   if (!folders.home.empty()) to_ptx.push_back("-Xcompiler=-iquote," + stage.link_to(folders.home));
   for (const fs::path& folder : folders.others) to_ptx.push_back("-I" + stage.link_to(folder));
   to_ptx.insert(to_ptx.end(), {"-isystem", stage.link_to(kernel_libraries_folder())});
-  to_cubin.insert(to_cubin.end(), {"-cubin", "unit.ptx", "-o", "unit.cubin", "-Xptxas=-v"});
 
   Compiled output{Compiler::nvcc, "nvcc"};
   const auto read = [&](const char* name) {
@@ -139,10 +147,7 @@ Compiled run_nvcc(const fs::path& nvcc, const CompileRequest& request, const Hea
       }
     } else {
       take_lowered_names(output, request.name_expressions);
-      write_file(stage.path() / "unit.ptx", output.ptx);
-      if (run_compiler(to_cubin, stage.path(), request.cancel, output.log)) {
-        output.binary = read("unit.cubin");
-      }
+      run_assembler(nvcc, request, stage.path(), output);
     }
   }
   output.log = stage.with_real_paths(output.log, false);

@@ -51,6 +51,8 @@ struct PtxVariable {
   std::size_t bytes = 0;
   std::size_t alignment = 1;
   bool has_value = false;
+  std::string contents;  // the bytes that are given, before any zeros; none if one is an address
+  PtxSpan declaration;   // the whole statement; a parameter has none
 };
 
 struct PtxFunction {

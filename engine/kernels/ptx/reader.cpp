@@ -182,6 +182,7 @@ class PtxReader {
     PtxVariable variable;
     for (const Words item : list_items(words)) {
       variable = read_variable(item, {.space = variable.space, .type = variable.type});
+      variable.declaration = span(words[0], end);
       if (variable.space == VariableSpace::in_register) {
         registers_[variable.name] =
             variable.bytes == ptx_type_bytes(variable.type) ? variable.bytes : 0;
@@ -219,6 +220,8 @@ class PtxReader {
         std::max<std::size_t>(is_aligned ? number_after(head, ".align") : width, 1);
     variable.has_value = head.size() < words.size();
     std::size_t given = 0;
+    bool is_plain = variable.has_value;
+    variable.contents.clear();
     for (std::size_t at = head.size() + 1; at < words.size(); ++at) {
       if (!is_term(words[at])) continue;
       // "generic(name)" and "0xFF(name)" are an address, or a byte of it.
@@ -226,8 +229,13 @@ class PtxReader {
       const auto number = is_applied ? 0 : ptx_number(words[at]);
       if (!number) module_.mentions.push_back(span(words[at], words[at]));
       if (contains("={,", words[at - 1])) ++given;
+      is_plain = is_plain && number && !is_applied;
+      for (std::size_t i = 0; is_plain && i < width; ++i) {
+        variable.contents += static_cast<char>(i < 8 ? *number >> 8 * i : 0);
+      }
     }
     variable.bytes = width * std::max(count, given);
+    if (!is_plain) variable.contents.clear();
     return variable;
   }
 

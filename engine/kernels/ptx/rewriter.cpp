@@ -58,8 +58,13 @@ std::string rewrite_ptx(const PtxModule& module, std::span<const PtxProbe> probe
     }
     for (const PtxInstruction& instruction : function.instructions) {
       const auto [start, end] = instruction.span;
+      for (const PtxProbe& probe : probes) {
+        const std::string other = probe.instead ? probe.instead(function, instruction) : "";
+        if (!other.empty()) edits.emplace(instruction.span, other);
+      }
       // PTX 9.0 has no volatile local memory, and no other thread can see that memory anyway.
-      if (instruction.has("volatile") && instruction.has("local")) {
+      if (!edits.contains(instruction.span) && instruction.has("volatile") &&
+          instruction.has("local")) {
         std::vector<std::string> kept = instruction.modifiers;
         std::erase(kept, "volatile");
         edits.emplace(instruction.opcode,
@@ -84,6 +89,7 @@ std::string rewrite_ptx(const PtxModule& module, std::span<const PtxProbe> probe
     }
     before += without_annotations(routines, linkage);
     after += '\n' + probe.declarations;
+    for (const PtxSpan& span : probe.dropped) edits.emplace(span, "");
   }
   return before + without_annotations(module, std::move(edits)) + after;
 }

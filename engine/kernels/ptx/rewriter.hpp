@@ -17,7 +17,9 @@ struct PtxProbe {
   std::map<std::string, std::string> stand_ins;  // what is called in place of a function
   Hook before;
   Hook after;
-  std::string at_entry;  // statements that each function begins with
+  std::string at_entry;          // statements that each function begins with
+  Hook instead;                  // where it gives any, they replace the instruction
+  std::vector<PtxSpan> dropped;  // declarations that it has no more use for
 };
 
 /// The oldest driver that Kernelscope runs on is for this CUDA.

@@ -13,6 +13,11 @@ __device__ float4 read_pixel(const ConvertSource& source, const void* pixel) {
                      channel(source.alpha, 1));
 }
 
+#ifdef KS_FOR_VULKAN  // where a launch has no surfaces, and no stack for a texel
+__device__ float4 read_surface(const ConvertSource& /*source*/, int /*x*/, int /*y*/) {
+  return make_float4(0, 0, 0, 0);
+}
+#else
 template <typename Texel>
 __device__ void copy_texel(const ConvertSource& source, int x, int y, void* to) {
   const Texel texel = surf2Dread<Texel>(source.surface, x * static_cast<int>(sizeof(Texel)), y);
@@ -30,6 +35,7 @@ __device__ float4 read_surface(const ConvertSource& source, int x, int y) {
   }
   return read_pixel(source, texel);
 }
+#endif
 
 __global__ void convert(ConvertSource source, Target target) {
   const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -47,7 +53,7 @@ __global__ void convert(ConvertSource source, Target target) {
 
 }  // namespace
 
-#ifndef __CUDACC_RTC__
+#ifndef KS_FOR_VULKAN
 const void* convert_kernel() {
   return reinterpret_cast<const void*>(convert);
 }

@@ -22,7 +22,9 @@ struct ConvertSource {
   int alpha;
 };
 
+#ifndef KS_FOR_VULKAN  // NVRTC takes no host code
 /// A `__global__ void (ConvertSource, Target)` with one thread for each pixel.
 const void* convert_kernel();
+#endif
 
 }  // namespace ks::ported

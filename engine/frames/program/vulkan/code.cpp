@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "compile/compile.hpp"
+#include "ptx/reach.hpp"
+#include "ptx/stackless.hpp"
 
 namespace ks::vulkan {
 namespace {
@@ -21,29 +23,87 @@ std::vector<std::byte> translated(const Value& argument, const VulkanQueue& queu
   return bytes;
 }
 
+/// With as few registers over the original's as will do. Left alone, ptxas takes up to twice as
+/// many.
+Compiled assemble_without_spills(const CompileRequest& request, const std::string& ptx,
+                                 int registers) {
+  constexpr int most_registers = 255;
+  Compiled code;
+  for (const int more : {0, 16, most_registers}) {
+    CompileRequest limited = request;
+    limited.source.options.cuda_flags.push_back(
+        fmt::format("--maxrregcount={}", std::min(round_up(registers, 8) + more, most_registers)));
+    code = assemble(limited, ptx);
+    code.require_success();
+    if (std::ranges::count(code.kernels, 0, &KernelFigures::spill_store_bytes) ==
+        std::ssize(code.kernels)) {
+      break;
+    }
+  }
+  return code;
+}
+
 }  // namespace
 
 Code::Code(const ProgramInfo& info, Guard& guard) : queue_(guard.queue()) {
   if (!info.why_not_in_vulkan.empty()) fail("{}", info.why_not_in_vulkan);
+  guard.require();
+  const int architecture = guard.architecture();
   if (!info.compiled) {
     // A built-in kernel's machine code is inside this program, where only CUDA can get at it.
-    const ProgramInfo file = describe_kernel(info.name, {}, guard.architecture());
+    const ProgramInfo file = describe_kernel(info.name, {}, architecture);
     if (!file.why_not_in_vulkan.empty()) fail("{}", file.why_not_in_vulkan);
-    const auto& code = file.compiled;
-    load(*code, {{"built-in " + info.name, code->lowered_names.at(0)}}, guard);
+    load_file(file, {{"built-in " + info.name, file.compiled->lowered_names.at(0)}}, architecture);
     return;
   }
-  std::map<std::string, std::string> symbols;
+  Symbols symbols;
   for (const std::string& symbol : kernels_of(info)) symbols[symbol] = symbol;
-  load(*info.compiled, symbols, guard);
+  load_file(info, symbols, architecture);
   if (!info.analysis) return;
-  const Compiled convert = compile_own("convert", "ks::ported::convert", guard.architecture());
-  load(convert, {{"built-in convert", convert.lowered_names.at(0)}}, guard);
+  const Compiled convert = compile_own("convert", "ks::ported::convert", architecture);
+  load(convert, {{"built-in convert", convert.lowered_names.at(0)}});
 }
 
-void Code::load(const Compiled& code, const std::map<std::string, std::string>& symbols,
-                Guard& guard) {
-  guard.require();
+VkDeviceAddress Code::add_table(const PtxVariable& table) {
+  std::string contents = table.contents;
+  contents.resize(round_up(table.bytes, std::size_t{4}));
+  const VulkanBuffer& buffer = tables_.emplace_back(queue_, contents.size());
+  KS_VK(queue_.api(), vkCmdUpdateBuffer)(queue_.commands(), buffer.handle(), 0, contents.size(),
+                                         contents.data());
+  queue_.barrier();
+  return buffer.address();
+}
+
+// Nothing says that the driver gives a launch its variables or a stack, and no trial of either is
+// sure to be harmless. So the code is made to need neither.
+void Code::load_file(const ProgramInfo& file, const Symbols& symbols, int architecture) {
+  const Compiled& code = *file.compiled;
+  std::map<std::string, std::uint64_t> tables;
+  bool has_stack = false;
+  int registers = 0;
+  for (const auto& [key, symbol] : symbols) {
+    const KernelFigures figures = code.figures_of(symbol);
+    has_stack = has_stack || figures.stack_bytes > 0;
+    registers = std::max(registers, figures.registers);
+    for (const std::string& name : Reach(*code.module, *code.module->find(symbol)).variables) {
+      if (!tables.contains(name)) tables[name] = add_table(code.module->variables.at(name));
+    }
+  }
+  if (tables.empty() && !has_stack) return load(code, symbols);
+  load(assemble_without_spills({.source = *file.file, .architecture = architecture},
+                               make_stackless(*code.module, tables), registers),
+       symbols);
+}
+
+void Code::load(const Compiled& code, const Symbols& symbols) {
+  for (const auto& [key, symbol] : symbols) {
+    const KernelFigures figures = code.figures_of(symbol);
+    if (figures.name.empty() || figures.stack_bytes > 0 ||
+        !Reach(*code.module, *code.module->find(symbol)).variables.empty()) {
+      fail("a launch in Vulkan has no stack and no variables, and '{}' may need them",
+           demangle(symbol));
+    }
+  }
   const VulkanApi& api = queue_.api();
   VulkanModule& module = modules_.emplace_back(api.device, KS_VK(api, vkGetDeviceProcAddr),
                                                code.binary.data(), code.binary.size());

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "gpu/vulkan_buffer.hpp"
 #include "program/pass.hpp"
 #include "program/vulkan/guard.hpp"
 #include "ptx/model.hpp"
@@ -30,11 +31,15 @@ class Code : Immovable {
     std::size_t max_threads;
   };
 
-  void load(const Compiled& code, const std::map<std::string, std::string>& symbols,
-            Guard& guard);
+  using Symbols = std::map<std::string, std::string>;  // by their keys in `kernels_`
+
+  VkDeviceAddress add_table(const PtxVariable& table);
+  void load_file(const ProgramInfo& file, const Symbols& symbols, int architecture);
+  void load(const Compiled& code, const Symbols& symbols);
   void record(const Pass& pass) const;
 
   VulkanQueue& queue_;
+  std::deque<VulkanBuffer> tables_;
   std::deque<VulkanModule> modules_;
   std::map<std::string, Kernel> kernels_;  // by a step's symbol, or else "built-in NAME"
 };

@@ -6,6 +6,7 @@
 #include "kernels/vulkan/guard.hpp"
 #include "ported/analysis.hpp"
 #include "ptx/reach.hpp"
+#include "ptx/stackless.hpp"
 
 namespace ks::vulkan {
 namespace {
@@ -34,6 +35,12 @@ bool uses_shared_memory(const Reach& reach, const KernelFigures& figures) {
          });
 }
 
+/// Numbers that the compiler put in memory, as for sinf or for a constant local array.
+bool is_table(const PtxVariable& variable) {
+  return is_compilers_variable(variable.name) && variable.space == PtxVariable::Space::global &&
+         !variable.contents.empty() && variable.bytes <= most_table_bytes;
+}
+
 /// Completes "this kernel ...".
 std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
   const PtxModule& module = *code.module;
@@ -41,8 +48,7 @@ std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
   if (uses_shared_memory(reach, code.figures_of(kernel.name))) return "uses shared memory";
   if (!std::ranges::all_of(reach.handles, &HandleOrigin::is_surface)) return "reads a texture";
   for (const std::string& variable : reach.variables) {
-    if (!is_compilers_variable(variable) ||
-        module.variables.at(variable).space != PtxVariable::Space::global) {
+    if (!is_table(module.variables.at(variable))) {
       return fmt::format("uses the variable '{}'", demangle(variable));
     }
   }
@@ -59,8 +65,10 @@ std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
       if (each.is({"bar", "barrier"}) && !each.has("warp")) return "waits for its block";
     }
   }
-  if (!reach.variables.empty() || code.figures_of(kernel.name).stack_bytes > 0) {
-    return "needs a table or a stack, as sinf and local arrays do";
+  if (code.figures_of(kernel.name).spill_store_bytes > 0) return "spills registers";
+  if (!std::ranges::all_of(reach.functions,
+                           [](auto* each) { return stack_fits_in_registers(*each); })) {
+    return "has a local array that does not fit in registers";
   }
   if (kernel.needs_clusters) return "needs clusters";
   std::size_t bytes = 0;
@@ -69,7 +77,9 @@ std::string obstacle_in(const Compiled& code, const PtxFunction& kernel) {
       return "has an argument that is aligned to over 16 bytes";
     bytes = round_up(bytes, each.alignment) + each.bytes;
   }
-  return bytes > sizeof(GuardArguments) ? fmt::format("has over {} bytes of arguments", sizeof(GuardArguments)) : "";
+  return bytes > sizeof(GuardArguments)
+             ? fmt::format("has over {} bytes of arguments", sizeof(GuardArguments))
+             : "";
 }
 
 /// A ks::Target has stores to a surface too, but they do not run when it is given a pointer.

@@ -8,7 +8,10 @@
 
 namespace ks::vulkan {
 
-/// Empty where they use only pointers and values. It is for a description that has its code.
+inline constexpr std::size_t most_table_bytes = 1 << 16;  // that vkCmdUpdateBuffer takes
+
+/// Empty where they use only pointers and values, once they are made stackless. It is for a
+/// description that has its code.
 std::string why_unfit(const ProgramInfo& info);
 
 /// The symbols that its plans launch.

@@ -20,7 +20,7 @@ Compiled compile_own(const std::string& name, const std::string& kernel, int arc
   text.replace(include, text.find('\n', include) - include,
                embedded_file(vulkan_sources(), name + ".hpp"));
   Compiled compiled =
-      compile_for_cuda({.source = make_source(name + ".cu", text, {}),
+      compile_for_cuda({.source = make_source(name + ".cu", text, {.defines = {"KS_FOR_VULKAN"}}),
                         .architecture = architecture,
                         .name_expressions = {kernel}});
   compiled.require_success();
