@@ -66,6 +66,11 @@ void history_plot(const FrameHistory& history, const TimingsView& view, ImVec2 s
     low = std::move(high);
   }
   label_changes(history, first_x, top);
+  if (points.size() < 2) {
+    ImPlot::PushStyleColor(ImPlotCol_InlayText, color::muted);
+    ImPlot::PlotText("The history grows as frames run", FrameHistory::max_points / 2.0, top / 2);
+    ImPlot::PopStyleColor();
+  }
   ImPlot::EndPlot();
 }
 
