@@ -18,9 +18,7 @@ NsightJob plan_profile(Tool tool, const Settings& settings, const ProfiledFrames
   MemoryChecks& checks = unchecked.kernel_options.memory_checks;
   if (checks == MemoryChecks::every) checks = MemoryChecks::first;
   if (settings.path == "vulkan") {
-    log(LogLevel::info,
-        "Nsight sees only CUDA's launches, so the same kernel runs on the buffer path");
-    unchecked.path = "buffer";
+    log(LogLevel::info, "Nsight sees only CUDA's launches, so the same kernel runs on CUDA");
   }
   std::ranges::move(to_arguments(unchecked), std::back_inserter(target));
   target.insert(target.end(), {"--warm-up", std::to_string(profiled.warm_up), "--frames",

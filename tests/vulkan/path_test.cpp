@@ -2,6 +2,7 @@
 #include "paths/recipes/vulkan.hpp"
 
 #include "paths/download.hpp"
+#include "render/machine.hpp"
 #include "support/errors.hpp"
 #include "timing/statistics.hpp"
 #include "vulkan/stand_in.hpp"
@@ -144,6 +145,12 @@ TEST(VulkanChoice, AutoNeverTakesIt) {
   EXPECT_TRUE(std::ranges::none_of(candidate_paths("auto"), &PathInfo::in_vulkan));
   EXPECT_TRUE(std::ranges::none_of(gl_paths(), &PathInfo::in_vulkan));
   EXPECT_EQ(gl_paths().size() + 1, all_paths().size());
+}
+
+TEST(VulkanChoice, ToolsThatSeeOnlyCudaGetAnotherPathWithAPointer) {
+  HeadlessMachine machine({BackendChoice::cpu});
+  EXPECT_EQ(machine.path_on_cuda("vulkan"), "buffer");
+  for (const char* path : {"auto", "pbo"}) EXPECT_EQ(machine.path_on_cuda(path), path);
 }
 
 }  // namespace

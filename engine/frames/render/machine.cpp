@@ -66,6 +66,11 @@ std::shared_ptr<const vulkan::Code> Machine::load_into_vulkan(const ProgramInfo&
   return std::make_shared<vulkan::Code>(program, *guard_);
 }
 
+std::string Machine::path_on_cuda(const std::string& path) {
+  if (!candidate_paths(path).front()->in_vulkan) return path;
+  return why_unavailable(find_path("buffer")) ? "host" : "buffer";
+}
+
 std::optional<std::string> Machine::why_cannot_run(const ProgramInfo& program,
                                                    const PathInfo& path) {
   if (auto reason = why_unfit(program, path)) return reason;

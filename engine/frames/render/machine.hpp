@@ -37,6 +37,9 @@ class Machine : Immovable {
   std::shared_ptr<const vulkan::Code> load_into_vulkan(const ProgramInfo& program);
   /// Every reason why the path cannot run that program. For Vulkan this may compile it.
   std::optional<std::string> why_cannot_run(const ProgramInfo& program, const PathInfo& path);
+  /// For tools that see only CUDA's launches: the same path, or for Vulkan's one with a pointer
+  /// too.
+  std::string path_on_cuda(const std::string& path);
 
   /// The device's memory bandwidth, read plus written, as a large copy reaches it. It is measured
   /// at the first call. 0 on the CPU back end, or without the memory to measure it.

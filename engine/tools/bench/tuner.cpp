@@ -62,9 +62,7 @@ Tuner::Tuner(Machine& machine, const Scene& scene) : renderer_(machine) {
   const ProgramInfo& program = scene.program->info();
   if (const auto reason = why_untunable(machine, program)) fail("cannot tune: {}", *reason);
   Scene on_cuda = scene;
-  if (scene.settings.path == "vulkan") {
-    on_cuda.settings.path = machine.why_unavailable(find_path("buffer")) ? "host" : "buffer";
-  }
+  on_cuda.settings.path = machine.path_on_cuda(scene.settings.path);
   renderer_.configure(std::move(on_cuda));
   reference_ = verify_reference(machine, scene);
   report_.blocks = {{8, 8},  {16, 8},  {8, 32},  {16, 16}, {32, 4}, {32, 8},

@@ -25,7 +25,9 @@ void run_for_nsight(const Settings& settings, const ProfiledFrames& profiled) {
     fail("Nsight has nothing to record, because {}; --tool trace times the CPU back end", *reason);
   }
   HeadlessMachine machine({BackendChoice::cuda, settings.device.device});
-  const auto loop = warmed_up(machine, settings, profiled.warm_up);
+  Settings on_cuda = settings;
+  on_cuda.path = machine.path_on_cuda(settings.path);
+  const auto loop = warmed_up(machine, on_cuda, profiled.warm_up);
   check_cuda(cudaProfilerStart(), "start the profiler");
   for (int i = 0; i < profiled.frames; ++i) loop->frame();
   machine.context().finish();
