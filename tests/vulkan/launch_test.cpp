@@ -126,6 +126,13 @@ TEST_F(VulkanLaunches, TheShippedKernelsLoad) {
   }
 }
 
+TEST_F(VulkanLaunches, CodeGetsTheRegistersThatItNeedsToHaveNoStack) {
+  vulkan::Guard guard(*queue, architecture);
+  pass_guard();
+  const std::string file = folder.write("k.cu", small_arrays_kernel);
+  EXPECT_NO_THROW(vulkan::Code(describe_kernel(file, {}, architecture), guard));
+}
+
 TEST_F(VulkanLaunches, StacklessCodeHasNoStackAndNoVariables) {
   for (const int card : {75, 89, 120}) {
     SCOPED_TRACE(card);

@@ -26,7 +26,7 @@ std::vector<std::byte> translated(const Value& argument, const VulkanQueue& queu
 /// With as few registers over the original's as will do. Left alone, ptxas takes up to twice as
 /// many.
 Compiled assemble_without_spills(const CompileRequest& request, const std::string& ptx,
-                                 int registers) {
+                                 const std::map<std::string, std::string>& symbols, int registers) {
   constexpr int most_registers = 255;
   Compiled code;
   for (const int more : {0, 16, most_registers}) {
@@ -35,10 +35,11 @@ Compiled assemble_without_spills(const CompileRequest& request, const std::strin
         fmt::format("--maxrregcount={}", std::min(round_up(registers, 8) + more, most_registers)));
     code = assemble(limited, ptx);
     code.require_success();
-    if (std::ranges::count(code.kernels, 0, &KernelFigures::spill_store_bytes) ==
-        std::ssize(code.kernels)) {
-      break;
-    }
+    // What a called function spills shows only in its kernel's stack.
+    const auto has_stack = [&](const auto& each) {
+      return code.figures_of(each.second).stack_bytes > 0;
+    };
+    if (std::ranges::none_of(symbols, has_stack)) break;
   }
   return code;
 }
@@ -91,7 +92,7 @@ void Code::load_file(const ProgramInfo& file, const Symbols& symbols, int archit
   }
   if (tables.empty() && !has_stack) return load(code, symbols);
   load(assemble_without_spills({.source = *file.file, .architecture = architecture},
-                               make_stackless(*code.module, tables), registers),
+                               make_stackless(*code.module, tables), symbols, registers),
        symbols);
 }
 
