@@ -146,10 +146,16 @@ bool VulkanQueue::retire_oldest(std::uint64_t patience_ns) {
 }
 
 void VulkanQueue::wait_for(std::uint64_t batch) {
+  constexpr double spin_us = 1000;
   constexpr std::uint64_t short_wait_ns = 50'000'000;
   if (submitted_ - running_.size() >= batch) return;
   const double began_us = steady_us();
   while (submitted_ - running_.size() < batch) {
+    // Waking from a sleep takes longer than a light frame does, so it spins first, as CUDA would.
+    if (steady_us() - began_us < spin_us) {
+      retire_oldest(0);
+      continue;
+    }
     if (retire_oldest(short_wait_ns)) continue;
     const LongWaitOutsideCuda announced;
     while (!retire_oldest(short_wait_ns)) continue;
