@@ -33,8 +33,10 @@ User::User(test::WindowDriver& window, unsigned seed) : Visitor(window, seed) {
   full_window_ = {state.window[2], state.window[3]};
   on_gpu_ = state.device.has_value();
   largest_frame_ = on_gpu_ ? Size{3840, 2160} : Size{320, 200};
-  for (const std::string& path : names_of(state, "path")) {
-    if (!state.has("unavailable/" + path)) offered_paths_.insert(path);
+  choose_kernel("gradient");  // every path can run it
+  const UiState plain = window_.settle();
+  for (const std::string& path : names_of(plain, "path")) {
+    if (!plain.has("unavailable/" + path)) offered_paths_.insert(path);
   }
   const auto add = [this](const char* name, void (User::*move)(), int times = 1) {
     for (int i = 0; i < times; ++i) moves_.emplace(name, std::bind_front(move, this));
