@@ -79,8 +79,8 @@ std::string for_display(std::string_view line) {
 }
 
 /// Between the line's number and its code.
-constexpr int share_columns = 10;
-constexpr int sample_columns = 16;
+constexpr int share_columns = 11;
+constexpr int sample_columns = 20;
 
 /// A percentage on a bar, and a word after it.
 void draw_share(const char* kind, int line, float share, const std::string& word, ImU32 tint,
@@ -91,7 +91,7 @@ void draw_share(const char* kind, int line, float share, const std::string& word
                      with_alpha(tint, 0.45F));
   const std::string percent = fmt::format("{:5.1f}%", 100 * share);
   list.AddText(pen, share >= 0.05F ? color::text : color::muted, percent.c_str());
-  list.AddText({pen.x + column * 6.5F, pen.y}, color::warning, word.c_str());
+  list.AddText({pen.x + column * 7, pen.y}, color::warning, word.c_str());
   landmark(kind, std::to_string(line), trim(percent + " " + word));
 }
 
@@ -102,7 +102,7 @@ void draw_gutter(const LineNote& note, int line, bool has_shares, ImVec2 pen, fl
   }
   if (!note.sampled_share) return;
   if (has_shares) pen.x += ImGui::CalcTextSize("0").x * (share_columns + 0.5F);
-  draw_share("samples", line, static_cast<float>(*note.sampled_share), note.stall.substr(0, 9),
+  draw_share("samples", line, static_cast<float>(*note.sampled_share), note.stall.substr(0, 12),
              keyword_color, pen, height);
 }
 
