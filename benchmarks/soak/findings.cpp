@@ -33,7 +33,8 @@ std::vector<Trend> trends(std::span<const Usage> samples, bool on_gpu) {
                   trend("the driver's mappings, MB", &Usage::driver_mb, on_gpu ? 300 : 16),
                   trend("file descriptors", &Usage::descriptors, 0),
                   trend("threads", &Usage::threads, 0)};
-  if (on_gpu) all.push_back(trend("GPU memory, MB", &Usage::gpu_mb, 16));
+  // On the card it keeps up to 95 MB more or less.
+  if (on_gpu) all.push_back(trend("GPU memory, MB", &Usage::gpu_mb, 100));
   return all;
 }
 

@@ -31,7 +31,7 @@ TEST(Soak, ALeakIsToldFromWarmUpAndFromASpike) {
   EXPECT_THAT(growing([](int i) { return Usage{.host_mb = 5.0 * i}; }),
               ElementsAre("host memory, MB"));
   EXPECT_THAT(
-      growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 5.0 * i}; }),
+      growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 25.0 * i}; }),
       ElementsAre("file descriptors", "GPU memory, MB"));
   EXPECT_THAT(soak::trends(std::vector<Usage>(8), true), IsEmpty()) << "too few to judge";
 }
@@ -56,6 +56,7 @@ TEST(Soak, TheDriversMappingsAreJudgedApart) {
   EXPECT_DOUBLE_EQ(usage.host_mb, 4.096);
   EXPECT_DOUBLE_EQ(usage.driver_mb, 3.072);
   EXPECT_THAT(growing([](int i) { return Usage{.driver_mb = i < 8 ? 110.0 : 390}; }), IsEmpty());
+  EXPECT_THAT(growing([](int i) { return Usage{.gpu_mb = i < 10 ? 1377.0 : 1465}; }), IsEmpty());
   EXPECT_THAT(growing([](int i) { return Usage{.driver_mb = 100.0 * i}; }),
               ElementsAre("the driver's mappings, MB"));
 }
