@@ -4,7 +4,7 @@ namespace ks {
 
 /// Warps go along rows in linear memory. A surface is stored in tiles, which squarer warps fill.
 Size pixel_block(const FrameParams& params) {
-  return params.shape.block.value_or(params.to_surface ? Size{16, 16} : Size{64, 4});
+  return params.shape.block.value_or(params.to_surface ? Size{8, 32} : Size{64, 4});
 }
 
 /// As many as saves starting blocks, while every multiprocessor still gets a few rounds of them.
