@@ -57,6 +57,19 @@ KS_INLINE Footprint box_footprint(int output, float scale) {
           static_cast<int>(static_cast<float>(output + 1) * scale) + 1};
 }
 
+/// Along one axis, a part of a box footprint that is cut in 2^cut_shift.
+struct BoxCell : Footprint {
+  int whole_length;  // of the footprint
+
+  KS_INLINE BoxCell(int index, int cut_shift, float scale) : Footprint{} {
+    const Footprint whole = box_footprint(index >> cut_shift, scale);
+    const int part = index & ((1 << cut_shift) - 1);
+    whole_length = whole.end - whole.first;
+    first = whole.first + (whole_length * part >> cut_shift);
+    end = whole.first + (whole_length * (part + 1) >> cut_shift);
+  }
+};
+
 KS_INLINE bool is_alpha(int channel, int channels) {
   return channels % 2 == 0 && channel == channels - 1;
 }

@@ -35,6 +35,8 @@ struct Output {
 inline constexpr int area_2x2_rows = 4;  // that a thread makes
 inline constexpr int area_threads = 256;
 inline constexpr int area_load_bytes = 16;
+inline constexpr int box_threads = 128;
+inline constexpr int box_strip_cells = 8;  // at most
 inline constexpr int warp_threads = 32;
 inline constexpr int loads_in_flight = 4;  // that a thread issues before it needs the first
 
@@ -94,17 +96,19 @@ struct AreaPass {
   int team_shift;  // 2^team_shift threads, at most a warp, add up one output pixel
 };
 
-/// An output pixel's footprint is cut into cells_x by cells_y cells, and the pass makes one pixel
+/// An output pixel's footprint is cut into 2^cut_shift cells each way, and the pass makes one pixel
 /// of each cell.
 struct BoxPass {
   unsigned long long texture;
   int channels;
   Output output;
   float2 scale;
-  int cells_x;
-  int cells_y;
-  int team_shift;   // 2^team_shift threads, at most a warp, go down a column of cells
-  int strip_cells;  // that a team makes
+  int2 cut_shift;
+  int tile_cells;        // across a block; if over 1, they span no more columns than it has threads
+  int strip_cells;       // down a block
+  int team_shift;        // 2^team_shift threads, at most a warp, add up a cell
+  int row_shift;         // 2^row_shift threads hold the teams for a row of cells
+  bool has_small_cells;  // then a thread fetches a whole cell, and the tile may span more
 };
 
 const void* area_kernel(SampleType type, bool decode_srgb);

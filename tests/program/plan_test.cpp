@@ -175,6 +175,32 @@ TEST(Plans, ALargeDownsampleGoesThroughPartialMeans) {
                   "downsample 1 box(input,frame,partial_1) downsample 2 area(partial_1,frame"));
 }
 
+TEST(Plans, ABoxTileHasAThreadForEachColumnThatItsCellsShare) {
+  using downsample::box_threads;
+  using downsample::BoxCell;
+  const downsample::Params choice{.filter = downsample::Filter::box};
+  for (const int inputs : {1, 130, 1031, 8192, 32768}) {
+    for (int outputs = 1; outputs <= 32768; outputs += 1 + outputs / 16) {
+      for (const int rows : {2, 500}) {
+        FrameParams params = frame_of({outputs, 1});
+        params.input = {nullptr, 32768, inputs, rows, 1, SampleType::uint8};
+        params.controls = std::as_bytes(std::span(&choice, 1));
+        const auto pass = std::get<downsample::BoxPass>(plan_downsample(params).passes[0].argument);
+        ASSERT_LE(1 << pass.row_shift, box_threads);
+        ASSERT_LE(pass.tile_cells << pass.team_shift, 1 << pass.row_shift);
+        if (pass.has_small_cells || pass.tile_cells == 1) continue;
+        const int cells = outputs << pass.cut_shift.x;
+        for (int x = 0; x < cells; x += pass.tile_cells) {
+          const BoxCell first(x, pass.cut_shift.x, pass.scale.x);
+          const BoxCell last(std::min(x + pass.tile_cells, cells) - 1, pass.cut_shift.x,
+                             pass.scale.x);
+          ASSERT_LE(last.end - first.first, box_threads) << inputs << " to " << outputs;
+        }
+      }
+    }
+  }
+}
+
 TEST(Plans, OnlyWideAndLowFootprintsAreAveragedAlongTheirRows) {
   const auto files = [](Size input, int channels, Size frame, downsample::Params choice = {}) {
     FrameParams params = frame_of(frame);

@@ -18,7 +18,9 @@ using downsample::warp_threads;
 // The most loads or fetches that one thread works through.
 constexpr int max_area_loads = 128;
 constexpr int max_box_columns = 8;
-constexpr int max_box_rows = 32;
+constexpr int max_box_rows = 72;
+
+constexpr int narrow_cell_columns = 20;  // at most
 
 constexpr int block_warps = area_threads / warp_threads;
 
@@ -29,6 +31,37 @@ int shift_of(int team) {
 
 int samples_per_load(SampleType type) {
   return area_load_bytes / static_cast<int>(sample_bytes(type));
+}
+
+/// How often to halve a length until it is `most` at most.
+int halvings(int length, int most) {
+  return shift_of(2 * divide_up(length, most) - 1);
+}
+
+/// How the box filter's work is shared out. The limits are the fastest on an H100.
+downsample::BoxPass lay_out_box(Size input, Size frame) {
+  using downsample::box_threads;
+  downsample::BoxPass pass{
+      .scale = {static_cast<float>(input.width) / static_cast<float>(frame.width),
+                static_cast<float>(input.height) / static_cast<float>(frame.height)}};
+  const Size footprint{input.width / frame.width + 2, input.height / frame.height + 2};  // at most
+  // Narrow cells fill a block best, but those of few rows would make as much as they read.
+  const bool stays_wide = footprint.height < 16 || footprint.width <= box_threads / 2;
+  pass.cut_shift = {
+      halvings(footprint.width, stays_wide ? max_box_columns * box_threads : narrow_cell_columns),
+      halvings(footprint.height, max_box_rows)};
+  pass.has_small_cells = footprint.width <= 4 && footprint.height <= 4;
+  // Whole footprints overlap by a column, and one more is kept for rounding.
+  const int fitting = pass.cut_shift.x == 0
+                          ? static_cast<int>((box_threads - 3) / pass.scale.x)
+                          : box_threads / divide_up(footprint.width, 1 << pass.cut_shift.x);
+  pass.tile_cells = pass.has_small_cells ? box_threads : std::clamp(fitting, 1, box_threads);
+  pass.strip_cells = std::clamp(max_box_rows / divide_up(input.height, frame.height), 1,
+                                downsample::box_strip_cells);
+  const int across = static_cast<int>(std::bit_ceil(static_cast<unsigned>(pass.tile_cells)));
+  pass.team_shift = shift_of(std::clamp(box_threads / across / pass.strip_cells, 1, warp_threads));
+  pass.row_shift = shift_of(across) + pass.team_shift;
+  return pass;
 }
 
 /// Builds a frame's passes. The area filter nests: averaging to a whole multiple of the frame's
@@ -97,27 +130,15 @@ class DownsamplePlanner {
   void box() {
     const detail::Input& image = params_.input;
     from_ = plan_.add({Resource::Kind::input_texture, "input"});
-    const Size footprint{image.width / size_.width + 2,
-                         image.height / size_.height + 2};  // at most
-    // A texture unit serves four threads at once, and slowly unless their texels lie close.
-    const int team_shift =
-        footprint.width <= 4 ? 0 : shift_of(std::clamp(footprint.width / 4, 4, warp_threads));
-    downsample::BoxPass pass{
-        .channels = image.channels,
-        .scale = {static_cast<float>(image.width) / static_cast<float>(size_.width),
-                  static_cast<float>(image.height) / static_cast<float>(size_.height)},
-        .cells_x = divide_up(footprint.width, max_box_columns << team_shift),
-        .cells_y = divide_up(footprint.height, max_box_rows),
-        .team_shift = team_shift,
-        .strip_cells = std::max(max_box_rows / 2 / divide_up(image.height, size_.height), 1)};
-    const Size made{size_.width * pass.cells_x, size_.height * pass.cells_y};
+    downsample::BoxPass pass = lay_out_box({image.width, image.height}, size_);
+    pass.channels = image.channels;
+    const Size made{size_.width << pass.cut_shift.x, size_.height << pass.cut_shift.y};
     pass.output = output_of(made, image.channels);
     const int channels = image.channels == 1 ? 1 : 4;
     add({"box.cu", fmt::format("downsample_box<{}, {}>", channels, linear_), pass},
         downsample::box_kernel(channels, linear_),
-        dim3(divide_up(made.width << team_shift, warp_threads),
-             divide_up(made.height, pass.strip_cells * block_warps)),
-        dim3(warp_threads, block_warps));
+        dim3(divide_up(made.width, pass.tile_cells), divide_up(made.height, pass.strip_cells)),
+        dim3(downsample::box_threads));
     if (made != size_) add_area_passes(as_input(pass.output, made, image.channels));
   }
 

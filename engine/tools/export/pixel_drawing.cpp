@@ -56,10 +56,11 @@ std::string argument_of(const DownsamplePass& pass, const FramePlan& plan) {
                        to.partial_pitch, to.encode_srgb);
   };
   if (const auto* box = std::get_if<downsample::BoxPass>(&pass.argument)) {
-    return fmt::format("BoxPass{{{}, {}, {}, {}, {}, {}, {}, {}}}", from.name, box->channels,
-                       output(box->output),
-                       literal({box->scale.x, box->scale.y}, {Scalar::float32, 2}), box->cells_x,
-                       box->cells_y, box->team_shift, box->strip_cells);
+    return fmt::format("BoxPass{{{}, {}, {}, {}, {{{}, {}}}, {}, {}, {}, {}, {}}}", from.name,
+                       box->channels, output(box->output),
+                       literal({box->scale.x, box->scale.y}, {Scalar::float32, 2}),
+                       box->cut_shift.x, box->cut_shift.y, box->tile_cells, box->strip_cells,
+                       box->team_shift, box->row_shift, box->has_small_cells);
   }
   const auto& area = std::get<downsample::AreaPass>(pass.argument);
   const std::string input =
