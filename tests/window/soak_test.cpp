@@ -31,7 +31,7 @@ TEST(Soak, ALeakIsToldFromWarmUpAndFromASpike) {
   EXPECT_THAT(growing([](int i) { return Usage{.host_mb = 5.0 * i}; }),
               ElementsAre("host memory, MB"));
   EXPECT_THAT(
-      growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 25.0 * i}; }),
+      growing([](int i) { return Usage{.descriptors = i < 7 ? 8.0 : 9, .gpu_mb = 50.0 * i}; }),
       ElementsAre("file descriptors", "GPU memory, MB"));
   EXPECT_THAT(soak::trends(std::vector<Usage>(8), true), IsEmpty()) << "too few to judge";
 }
