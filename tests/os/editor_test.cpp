@@ -23,7 +23,6 @@ TEST(Editor, EachGetsTheLineInItsOwnWayAndTheNameAsOneWord) {
 
 TEST(Editor, OneWithoutAWindowGetsThePreferredTerminal) {
   const TemporaryFolder folder;
-  ASSERT_EQ(mkfifo((folder / "said").c_str(), 0600), 0);
   test::write_script(folder / "vim", "");
   const std::string path = std::getenv("PATH");
   setenv("PATH", folder.path().c_str(), 1);
@@ -31,10 +30,13 @@ TEST(Editor, OneWithoutAWindowGetsThePreferredTerminal) {
   for (const auto& [terminal, line] : {std::pair{"xterm", "xterm -e vim +7 /a.cu"},
                                        {"ptyxis", "ptyxis -- vim +7 /a.cu"},
                                        {"xdg-terminal-exec", "xdg-terminal-exec vim +7 /a.cu"}}) {
-    test::write_script(folder / terminal, R"(echo "${0##*/} $*" >"${0%/*}/said")");
+    // A pipe each: the last terminal may not have closed its own yet, which would read as the end.
+    const std::string pipe = (folder / terminal).string() + ".said";
+    ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+    test::write_script(folder / terminal, R"(echo "${0##*/} $*" >"$0.said")");
     open_in_editor("/a.cu", 7);
     std::string said;
-    std::getline(std::ifstream(folder / "said"), said);
+    std::getline(std::ifstream(pipe), said);
     EXPECT_EQ(said, line);
   }
   setenv("PATH", path.c_str(), 1);
