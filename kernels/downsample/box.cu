@@ -39,7 +39,7 @@ using ColumnSums = Sums<Channels>[box_strip_cells][box_threads];
 template <int Channels, bool DecodeSrgb>
 KS_DEVICE void add_up_columns(const BoxPass& pass, Footprint columns, int step, int first_y,
                               int end_y, ColumnSums<Channels>& sums) {
-  constexpr int batch = Channels == 1 ? 9 : 5;  // of rows; more would not fit in 64 registers
+  constexpr int batch = Channels == 1 ? 9 : 5;  // of rows; more were no faster on an H100
   const int end_row = BoxCell(end_y - 1, pass.cut_shift.y, pass.scale.y).end;
   int y = first_y;
   BoxCell rows(y, pass.cut_shift.y, pass.scale.y);

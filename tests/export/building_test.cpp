@@ -40,9 +40,6 @@ const Words ported{
     "--set=rate=0.9",
     "--set=light.power=1.5"};
 
-const Words box{"--kernel=downsample", "--set=filter=box", "--input=in.png", "--size=5x3"};
-const Words wide{"--kernel=downsample", "--size=2x700"};
-
 class Project : public testing::Test {
  protected:
   Project() {
@@ -106,6 +103,8 @@ TEST_F(Project, DrawsWhatRenderDraws) {
   if (display == nullptr) GTEST_SKIP() << "needs a display";
   sandbox.options.environment["DISPLAY"] = display;
   const Words unchecked{"unchecked.cu.in", "--entry", "rows", "--size", "100x50"};
+  const Words box{"--kernel=downsample", "--set=filter=box", "--input=in.png", "--size=5x3"};
+  const Words wide{"--kernel=downsample", "--size=2x700"};
   for (const Words& options : {pixels, passes, ported, unchecked, box, wide}) {
     export_and_build(options);
     run({sandbox / "build/viewer", "--frames", "3", "--fps", "10", "-o", "own.npy"});

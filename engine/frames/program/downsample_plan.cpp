@@ -38,7 +38,7 @@ int halvings(int length, int most) {
   return shift_of(2 * divide_up(length, most) - 1);
 }
 
-/// How the box filter's work is shared out. The limits are the fastest on an H100.
+/// How the box filter's work is shared out. The limits were tuned on an H100.
 downsample::BoxPass lay_out_box(Size input, Size frame) {
   using downsample::box_threads;
   downsample::BoxPass pass{

@@ -34,7 +34,7 @@ class DiskCache {
 std::string pack_parts(const std::vector<std::string>& parts);
 std::optional<std::vector<std::string>> unpack_parts(std::string_view body);
 
-/// Sixteen hexadecimal digits that change with the bytes. Guard against accidents only.
+/// Sixteen hexadecimal digits that change with the bytes. Guards against accidents only.
 std::string digest(std::string_view bytes);
 
 }  // namespace ks
